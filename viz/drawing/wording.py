@@ -1,0 +1,56 @@
+"""The words on pictures, read from one TOML file per language."""
+
+import os
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parent.parent / "languages"
+
+Words = dict[str, Any]
+
+
+def languages() -> list[str]:
+    """The codes of the built-in languages."""
+    return sorted({path.name.split(".")[0] for path in FOLDER.glob("*.toml")})
+
+
+def words(lang: str | os.PathLike[str] = "en") -> Words:
+    """The wording of a language, as nested tables: `words("ko")["network"]["loss"]`.
+
+    `lang` is a built-in code or the path of a TOML file. What it lacks is taken from English.
+    """
+    name = os.fspath(lang)
+    if name.lower().endswith(".toml"):
+        return _merged(_built_in("en"), _read(Path(name).expanduser()))
+    if name.lower() not in languages():
+        choices = ", ".join(languages())
+        raise ValueError(f"lang must be one of {choices} or the path of a .toml file, not {name!r}")
+    return _merged(_built_in("en"), _built_in(name.lower()))
+
+
+@cache
+def _built_in(code: str) -> Words:
+    found: Words = {}
+    for path in sorted(FOLDER.glob(f"{code}.*")):
+        found = _merged(found, _read(path))
+    return found
+
+
+def _read(path: Path) -> Words:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
+
+
+def _merged(base: Words, changes: Words) -> Words:
+    merged = base | changes
+    for key, table in base.items():
+        if isinstance(table, dict):
+            change = changes.get(key, {})
+            if not isinstance(change, dict):
+                raise ValueError(f"in a language file, {key} must be a table: [{key}]")
+            merged[key] = _merged(table, change)
+    return merged
