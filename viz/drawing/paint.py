@@ -68,9 +68,7 @@ def _patches(shape: Box | Arrow, alpha: float) -> list[PathPatch]:
 
 def _glow(shape: Box | Arrow, color: str) -> PathPatch:
     width = shape.line + 2 * GLOW
-    return PathPatch(
-        _path(shape), fill=False, color=color, linewidth=width, joinstyle="round", zorder=0.5
-    )
+    return PathPatch(_path(shape), fill=False, color=color, linewidth=width, joinstyle="round")
 
 
 def _path(shape: Box | Arrow) -> Path:

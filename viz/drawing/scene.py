@@ -121,6 +121,12 @@ class Scene:
     shapes: Sequence[Shape]
 
 
+def lineage(key: str) -> list[str]:
+    """A key and those that it is nested in, innermost first: "a/b" gives ["a/b", "a"]."""
+    parts = key.split("/")
+    return ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
 @dataclass(frozen=True)
 class Frame:
     """How a scene looks at one moment. Leave room in the scene for the widest of a key's texts."""
@@ -132,8 +138,7 @@ class Frame:
     texts: Mapping[str, str] = field(default_factory=dict)  # other text, by a Text's exact key
 
     def state(self, key: str) -> Literal["hidden", "lit", "dimmed", "plain"]:
-        parts = key.split("/")
-        family = ["/".join(parts[: count + 1]) for count in range(len(parts))]
+        family = lineage(key)
         if any(name in self.hidden for name in family):
             return "hidden"
         if any(name in self.lit for name in family):

@@ -1,0 +1,161 @@
+import io
+
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from viz.decks import Deck, animate
+from viz.drawing import Arrow, Box, Detail, Frame, Scene, Style, Text
+
+NASTY = "</script><b>'a&amp;b\" $5 {{ x }} 가중치"
+
+
+def counting(steps=3, **options):
+    shapes = [
+        Box("box", 50, 50, 90, 40, "#eeeeff", "#000000"),
+        Text("box/count", 50, 50, "none", 18, "#000000"),
+        Arrow("arc", [(100, 50), (200, 50)], "#cc0000"),
+        Text("label", 200, 100, NASTY, 12, "#000000"),
+    ]
+    frames = [Frame(f"start {NASTY}", hidden={"arc"})]
+    frames += [
+        Frame(f"step {n}", lit={"arc"}, texts={"box/count": str(n)}) for n in range(1, steps)
+    ]
+    details = {"arc": Detail("the arc", NASTY, lit={"box"})}
+    style = Style.of(options, size=(4, 2.25))
+    return animate(Scene(400, 120, shapes), frames, style, details)
+
+
+def test_a_deck_is_a_sequence_of_pictures():
+    deck = counting()
+    assert len(deck) == len(list(deck)) == 3
+    assert deck[-1].render("svg") == deck[2].render("svg") != deck[1].render("svg")
+    assert deck[1:].captions == ["step 1", "step 2"]
+    with pytest.raises(ValueError, match="3 pictures, but 1 captions"):
+        Deck(deck, ["one"])
+
+
+def test_pdf_and_gif_have_a_page_for_each_step(tmp_path):
+    pages = PdfReader(counting().save(tmp_path / "a.PDF")).pages
+    assert ["step 2" in page.extract_text() for page in pages] == [False, False, True]
+    with Image.open(counting(transparent=True).save(tmp_path / "a.gif")) as gif:
+        assert gif.n_frames == 3
+        assert gif.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_pptx_has_the_captions_as_notes(tmp_path):
+    pptx = pytest.importorskip("pptx")
+    deck = counting()
+    slides = pptx.Presentation(deck.save(tmp_path / "a.pptx")).slides
+    assert [slide.notes_slide.notes_text_frame.text for slide in slides] == deck.captions
+    assert slides[1].shapes[0].image.blob == deck[1].render("png")
+
+
+@pytest.mark.parametrize("suffix", ["html", "pdf", "gif", "pptx"])
+def test_same_deck_same_bytes(tmp_path, monkeypatch, suffix):
+    if suffix == "pptx":
+        pytest.importorskip("pptx")
+    first = counting().save(tmp_path / f"a.{suffix}").read_bytes()
+    monkeypatch.setattr("time.time", lambda: 2e9)
+    assert counting().save(tmp_path / f"b.{suffix}").read_bytes() == first
+
+
+def test_an_unknown_suffix_lists_the_formats(tmp_path):
+    with pytest.raises(ValueError, match=r"\.html.*folder of PNGs"):
+        counting().save(tmp_path / "a.png")
+
+
+def test_a_folder_loses_its_stale_frames_and_nothing_else(tmp_path):
+    counting(5).save(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "step-009.png").write_text("mine too")
+    counting(2).save(tmp_path)
+    names = sorted(path.name for path in tmp_path.iterdir())
+    assert names == ["notes.txt", "step-001.png", "step-002.png", "step-009.png"]
+    Image.open(io.BytesIO((tmp_path / "step-002.png").read_bytes())).verify()
+
+
+def test_an_edited_frame_is_never_overwritten(tmp_path):
+    counting().save(tmp_path)
+    Image.new("RGB", (5, 5)).save(tmp_path / "step-002.png")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(FileExistsError, match=r"step-002\.png"):
+        counting(theme="dark").save(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.fixture
+def player(page, tmp_path):
+    page.goto(counting(5, title=NASTY).save(tmp_path / "deck.html").as_uri())
+    return page
+
+
+def caption(within):
+    return within.locator(".deck-captions .current").inner_text()
+
+
+def test_keys_buttons_and_scrubber_step(player):
+    assert caption(player) == f"start {NASTY}"
+    assert player.title() == player.locator("[data-key=label]").text_content() == NASTY
+    assert player.locator("[data-key=arc]").is_hidden()
+    player.keyboard.press("ArrowRight")
+    assert player.locator("[data-key=arc]").get_attribute("data-state") == "lit"
+    player.click("[data-action=next]")
+    assert player.locator("[data-key='box/count']:visible").all_text_contents() == ["2"]
+    player.locator("input").fill("5")
+    player.keyboard.press("ArrowLeft")
+    assert caption(player) == "step 3"
+
+
+def test_each_step_has_a_link(player):
+    player.keyboard.press("End")
+    assert player.url.endswith("#step-5")
+    player.goto(player.url.replace("#step-5", "#step-3"))
+    player.reload()
+    assert caption(player) == "step 2"
+
+
+def test_play_runs_to_the_end_and_stops(player):
+    player.clock.install()
+    player.keyboard.press(" ")
+    assert player.get_attribute("[data-action=play]", "aria-pressed") == "true"
+    player.clock.run_for(60_000)
+    assert caption(player) == "step 4"
+    assert player.get_attribute("[data-action=play]", "aria-pressed") == "false"
+
+
+def test_zoom_pan_and_fit(player):
+    def view():
+        return [float(x) for x in player.get_attribute(".deck-stage", "viewBox").split()]
+
+    whole = view()
+    player.click("[data-action=zoom_in]")
+    zoomed = view()
+    assert zoomed[2] == pytest.approx(whole[2] / 1.5, rel=1e-3)
+    player.mouse.move(600, 300)
+    player.mouse.down()
+    player.mouse.move(500, 300, steps=3)
+    player.mouse.up()
+    assert view()[0] > zoomed[0]
+    player.keyboard.press("0")
+    assert view() == pytest.approx(whole)
+
+
+def test_a_click_shows_the_detail(player):
+    player.keyboard.press("ArrowRight")
+    player.click("[data-key=arc]")
+    assert player.inner_text(".deck-detail-text") == NASTY
+    assert player.get_attribute("[data-key=box]", "data-state") == "lit"
+    player.keyboard.press("Escape")
+    assert player.locator(".deck-detail").is_hidden()
+
+
+def test_two_decks_on_one_page_keep_apart(page, tmp_path):
+    pictures = Deck(counting(), ["a", "b", "c"])
+    fragments = counting()._repr_html_() * 2 + pictures.html()
+    (tmp_path / "all.html").write_text(f"<meta charset=utf-8>{fragments}", encoding="utf-8")
+    page.goto((tmp_path / "all.html").as_uri() + "#deck-3-step-2")
+    decks = page.locator(".arcgrad-deck").all()
+    decks[1].press("ArrowRight")
+    assert [caption(deck) for deck in decks] == [f"start {NASTY}", "step 1", "b"]
+    assert decks[2].locator("image:visible").count() == 1

@@ -1,0 +1,7 @@
+"""Decks: pictures in sequence, saved as slides, an animation or a page."""
+
+from viz.decks.deck import Deck
+from viz.decks.deck import animate as animate
+from viz.decks.webfonts import font_css as font_css
+
+__all__ = ["Deck"]
