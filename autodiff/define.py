@@ -1,0 +1,135 @@
+"""@op: a forward function, plus one gradient rule for each input.
+
+    @op(symbol="×")
+    def multiply(x, y):
+        return x * y
+
+    @multiply.wrt("x")
+    def multiply_dx(grad, out, x, y):
+        return grad * y
+
+Every op obeys one law: plain numbers or arrays in, plain out; any Value in, a Value out. So a
+rule called with numbers gives a gradient, and the same rule called with Values gives a graph,
+which can be differentiated again, printed as a formula or written out as a program.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial, update_wrapper
+from typing import Any, TypeVar, overload
+
+from numpy import float64
+
+from .support import errors
+from .support.data import Array, as_result
+from .support.modes import MODE, USUAL, note_source
+from .support.operands import read
+from .support.signature import Signature
+from .value import NO_SETTINGS, Value, clock
+
+Function = Callable[..., Any]
+Rule = TypeVar("Rule", bound=Function)
+
+
+class Op:
+    """A differentiable function. Make one with `@op`, and give it its rules with `.wrt`."""
+
+    def __init__(
+        self, forward: Function, symbol: str = "", python: str = "", latex: str = ""
+    ) -> None:
+        update_wrapper(self, forward, updated=())
+        self.forward = forward
+        self.name = forward.__name__
+        self.symbol = symbol or self.name
+        self.python, self.latex = python, latex
+        self.signature = Signature(forward)
+        self.rules: list[Any] = [None] * len(self.signature.inputs)  # None: no rule, so far
+
+    def wrt(self, name: str) -> Callable[[Rule], Rule]:
+        """Decorate the rule for one input: `rule(grad, out, *inputs)` returns its gradient."""
+        position = self.signature.position(name)
+
+        def attach(rule: Rule) -> Rule:
+            self.signature.check_rule(rule, name)
+            self.rules[position] = rule
+            return rule
+
+        return attach
+
+    def __call__(self, *operands: Any, **settings: Any) -> Any:
+        """Run the forward function on plain numbers, and record the call if a Value took part."""
+        if settings or len(operands) != self.signature.plain_arity:
+            operands, settings = self.signature.bind(operands, settings)
+        arguments: tuple[Any, ...] = ()
+        has_value = False
+        for x in operands:  # scalars are the common case, and need nothing copied
+            if type(x) is Value:
+                x, has_value = x._data, True
+            elif type(x) is float or (type(x) is int and None not in self.rules):
+                x = float64(x)
+            if type(x) is not float64:
+                operands, arguments, has_value = read(self, operands)
+                break
+            arguments += (x,)
+
+        mode = MODE.get()
+        if has_value and mode is not USUAL and mode.tracer:
+            return mode.tracer.trace(self, operands, arguments, settings)
+        out = self.run(arguments, settings)
+        return self.record(out, operands, arguments, settings) if has_value else out
+
+    def run(self, arguments: tuple[Any, ...], settings: Mapping[str, Any]) -> Array:
+        try:
+            out = self.forward(*arguments, **settings) if settings else self.forward(*arguments)
+            return out if type(out) is float64 else as_result(out)
+        except Exception as error:
+            errors.blame_forward(error, self.name, arguments, settings)
+            raise
+
+    def record(
+        self,
+        out: Array,
+        operands: tuple[Any, ...],
+        arguments: tuple[Any, ...],
+        settings: Mapping[str, Any],
+    ) -> Value:
+        """Make the node that holds `out`, and all that its rules will need."""
+        if type(out) is not float64:
+            out.setflags(write=False)
+        node = object.__new__(Value)
+        node._data = out
+        node._grad = None
+        node._born = next(clock)
+        node.label = ""
+        node.op = self
+        node.operands = operands
+        node.arguments = arguments
+        node.settings = settings or NO_SETTINGS
+        node.source = None
+        if (mode := MODE.get()) is not USUAL:
+            node.source = note_source()
+            if not mode.recording:  # under no_grad() a result forgets where it came from
+                node.operands = node.arguments = ()
+        return node
+
+    def __reduce__(self) -> str:
+        return self.forward.__qualname__  # pickled by name, as functions are
+
+    def __repr__(self) -> str:
+        return f"<op {self.name}>"
+
+
+@overload
+def op(forward: Function, /) -> Op: ...
+@overload
+def op(*, symbol: str = "", python: str = "", latex: str = "") -> Callable[[Function], Op]: ...
+def op(forward: Any = None, /, *, symbol: str = "", python: str = "", latex: str = "") -> Any:
+    r"""Turn a function of numbers and arrays into an op. Keyword-only parameters are settings.
+
+    `symbol` is what pictures and formulas call it. `python` ("x * y") and `latex`
+    (r"\sqrt{$x}") say how it is written; without them it is written as a call.
+    """
+    if forward is None:
+        return partial(op, symbol=symbol, python=python, latex=latex)
+    return Op(forward, symbol, python, latex)

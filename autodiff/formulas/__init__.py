@@ -1,0 +1,4 @@
+"""Formulas, found by running a rule on named Values and printing the graph that it makes."""
+
+from .formula import Formula, RuleFormulas, working
+from .notation import LATEX, TEXT

@@ -1,0 +1,161 @@
+"""The formula of a node, and of each of its rules."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backward import nodes
+from ..support import naming
+from ..support.data import Array
+from ..support.modes import changed
+from ..support.tracer import Tracer
+from ..value import Value, flat
+from .notation import LATEX, TEXT, Text
+from .printer import ATOM, ONE, PRODUCT, SPECIAL, Printer, Term, TooLong, bracketed, number_term
+
+LONGEST_RULE = 60  # characters; a longer formula explains nothing, so it shows as its number
+
+
+class Formula(NamedTuple):
+    """One expression, in symbols and with the numbers put in, as text and as LaTeX."""
+
+    text: str
+    worked: str
+    latex: str
+    worked_latex: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def working(node: Value, names: Mapping[Value, str] | None = None, digits: int = 4) -> Formula:
+    """How the forward pass computed `node` from its inputs: `w·x + b`, worked as `2 × 3 + 1`."""
+    if node.op is None or not node.operands:
+        return _Symbols(node, {}).write(node._data, digits)
+    symbols = _Symbols(node, names or naming.names(node))
+    result = symbols.out
+    if not node.op.python and not node.op.latex and not any(map(np.ndim, flat(node.arguments))):
+        with suppress(Exception), _tracing():  # if the forward takes Values, it can show its inside
+            result = node.op.forward(*symbols.inputs, **node.settings)
+    return symbols.write(result, digits, otherwise=node._data)
+
+
+class RuleFormulas:
+    """What one rule of one node computes: a formula, or one for each item of a list input.
+
+    With `upstream`, a pair of names as in ∂L/∂z, that is the whole contribution. Without, it is
+    the local derivative.
+    """
+
+    def __init__(
+        self,
+        node: Any,
+        position: int,
+        names: Mapping[Value, str],
+        grad: Array,
+        upstream: tuple[str, str] | None,
+    ) -> None:
+        self.symbols = symbols = _Symbols(node, names)
+        self.grad = Value(grad)
+        self.upstream = upstream
+        self.result: Any = None  # a rule that cannot take Values shows as a number
+        with suppress(Exception), _tracing():
+            rule = node.op.rules[position]
+            self.result = rule(self.grad, symbols.out, *symbols.inputs, **node.settings)
+
+    def write(self, item: int | None, otherwise: Array, digits: int, factor: bool) -> Formula:
+        result = self.result if item is None or self.result is None else self.result[item]
+
+        def grad(notation: Text, numbers: bool) -> Term:
+            if self.upstream is None:
+                return ONE
+            if numbers:
+                return number_term(self.grad._data, notation, digits)
+            return Term(notation.derivative(*self.upstream), PRODUCT)
+
+        self.symbols.shorten_out(result)
+        formula = self.symbols.write(result, digits, otherwise, {self.grad: grad}, factor)
+        if len(formula.text) > LONGEST_RULE:
+            return self.symbols.write(None, digits, otherwise, factor=factor)
+        return formula
+
+
+class _Symbols:
+    """A node's inputs and output again, as fresh Values that know what they are called."""
+
+    def __init__(self, node: Any, names: Mapping[Value, str]) -> None:
+        self.names: dict[Value, str] = {}
+        self.constants: dict[Value, str] = {}
+        if node.op and node.operands:
+            parts = zip(node.operands, node.arguments, node.op.signature.inputs, node.op.rules)
+            self.inputs = tuple(self._stand_in(*part, names) for part in parts)
+            with changed(recording=True):
+                self.out = node.op.record(node._data, self.inputs, node.arguments, node.settings)
+
+    def _stand_in(self, operand: Any, argument: Any, parameter: str, rule: Any, names: Any) -> Any:
+        if type(argument) is list:
+            return [self._stand_in(*pair, "", rule, names) for pair in zip(operand, argument)]
+        if not isinstance(operand, Value) and (not rule or argument is None):
+            return argument
+        symbol = Value(argument)
+        if isinstance(operand, Value):
+            self.names[symbol] = names.get(operand) or operand.label or parameter
+        else:
+            self.constants[symbol] = parameter
+        return symbol
+
+    def shorten_out(self, result: Any) -> None:
+        """Write σ(1 − σ), not σ(x)(1 − σ(x)), when x is mentioned nowhere else."""
+        op = self.out.op
+        if isinstance(result, Value) and op not in SPECIAL and op.symbol.isalpha():
+            mentioned = nodes(result, through=lambda node: node is not self.out)
+            if len(self.inputs) == 1 and self.names.keys().isdisjoint(mentioned):
+                self.names[self.out] = op.symbol
+
+    def write(
+        self,
+        result: Any,
+        digits: int,
+        otherwise: Array = None,
+        extra: Mapping[Value, Callable[[Text, bool], Term]] = {},
+        factor: bool = False,
+    ) -> Formula:
+        mentioned = nodes(result) if isinstance(result, Value) else []
+
+        def one(notation: Text, numbers: bool) -> str:
+            atoms = {node: term(notation, numbers) for node, term in extra.items()}
+            for node in mentioned:
+                if node in self.names or node in self.constants:
+                    atoms[node] = self._atom(node, notation, numbers, digits)
+            printer = Printer(notation, atoms, digits, numbers)
+            try:
+                term = printer.term(otherwise if result is None else result)
+            except TooLong:
+                term = number_term(otherwise, notation, digits)
+            return bracketed(term, PRODUCT, notation) if factor else term.text
+
+        self._name_repeated_constants(result, mentioned, extra)
+        return Formula(one(TEXT, False), one(TEXT, True), one(LATEX, False), one(LATEX, True))
+
+    def _atom(self, node: Value, notation: Text, numbers: bool, digits: int) -> Term:
+        if numbers or node not in self.names:
+            return number_term(node._data, notation, digits)
+        return Term(notation.name(self.names[node]), ATOM)
+
+    def _name_repeated_constants(self, result: Any, mentioned: list[Value], extra: Any) -> None:
+        """A constant is written as its number, unless it is an array or recurs, as in n·xⁿ⁻¹."""
+        for node in mentioned:
+            parameter = self.constants.get(node)
+            if parameter and parameter not in self.names.values():
+                marked = {**dict.fromkeys(extra, ONE), node: Term("\0")}
+                with suppress(TooLong):
+                    if node.ndim or Printer(LATEX, marked, 1).term(result).text.count("\0") > 1:
+                        self.names[node] = parameter
+
+
+@contextmanager
+def _tracing() -> Iterator[None]:
+    with np.errstate(all="ignore"), changed(recording=True, in_rule=True, tracer=Tracer()):
+        yield

@@ -1,0 +1,107 @@
+"""Two ways to write mathematics: plain text and LaTeX."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import Any
+
+from ..support.text import number
+
+RAISED = dict(zip("0123456789−+()abcdhikmnptwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ᵃᵇᶜᵈʰⁱᵏᵐⁿᵖᵗʷˣʸᶻ"))
+GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+MACROS = {
+    **{c: "\\" + c for c in "#$%&_{}"},
+    **{c: c for c in "<>|=+"},
+    **{"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "−": "-", "′": "{}'"},
+    **{"∂": r"\partial ", "∇": r"\nabla ", "×": r"\times ", "÷": r"\div ", "·": r"\cdot "},
+    **{"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "√": r"\surd ", "∞": r"\infty "},
+}
+
+
+class Text:
+    """Unicode, as in σ(1 − σ) and n·xⁿ⁻¹."""
+
+    def name(self, name: str) -> str:
+        return name
+
+    def number(self, x: Any, digits: int = 4) -> str:
+        return number(x, digits)
+
+    def sign(self, sign: str) -> str:
+        return sign
+
+    def group(self, inside: str) -> str:
+        return f"({inside})"
+
+    def power(self, base: str, exponent: str) -> str:
+        tight = exponent.replace(" ", "")
+        if all(c in RAISED for c in tight):
+            return base + "".join(RAISED[c] for c in tight)
+        simple = re.fullmatch(r"[\w.]+", exponent)
+        return f"{base}^{exponent if simple else self.group(exponent)}"
+
+    def transposed(self, base: str) -> str:
+        return f"{base}ᵀ"
+
+    def derivative(self, of: str, by: str) -> str:
+        return f"∂{of}/∂{by}"
+
+    def cases(self, then: str, condition: str, otherwise: str) -> str:
+        return f"{then} if {condition}, else {otherwise}"
+
+
+class Latex(Text):
+    """Math-mode LaTeX that needs only amsmath, and that notebooks render too."""
+
+    def name(self, name: str) -> str:
+        """A label as typed: z₁ and ŷ become mathematics, and `w_{1}` or `\\nu` stay text."""
+        stem = name.rstrip("₀₁₂₃₄₅₆₇₈₉")
+        index = unicodedata.normalize("NFKC", name[len(stem) :])
+        if len(stem) == 1 and stem.isascii() and stem.isalpha():
+            written = stem
+        else:
+            runs = groupby(stem, key=lambda c: _macro(c) is None)
+            written = "".join(
+                rf"\text{{{''.join(run)}}}" if plain else "".join(map(str, map(_macro, run)))
+                for plain, run in runs
+            )
+        return f"{{{written}}}_{{{index}}}" if index else written.rstrip()
+
+    def number(self, x: Any, digits: int = 4) -> str:
+        text = re.sub(r"e(−?\d+)", r"{×}10^{\1}", number(x, digits)).replace("inf", "∞")
+        return re.sub("nan|array", r"\\text{\g<0>}", text).translate(_SIGNS)
+
+    def sign(self, sign: str) -> str:
+        return rf"\text{{{sign}}}" if sign.strip().isalpha() else sign.translate(_SIGNS)
+
+    def group(self, inside: str) -> str:
+        return rf"\left({inside}\right)"
+
+    def power(self, base: str, exponent: str) -> str:
+        return f"{{{base}}}^{{{exponent}}}"
+
+    def transposed(self, base: str) -> str:
+        return self.power(base, r"\top")
+
+    def derivative(self, of: str, by: str) -> str:
+        return rf"\frac{{\partial {self.name(of)}}}{{\partial {self.name(by)}}}"
+
+    def cases(self, then: str, condition: str, otherwise: str) -> str:
+        return rf"{then}\text{{ if }}{condition}\text{{, else }}{otherwise}"
+
+
+def _macro(c: str) -> str | None:
+    """How to write a character that LaTeX would choke on or misread, and None for the rest."""
+    if c in GREEK:
+        letter = unicodedata.name(c).split()[-1].replace("LAMDA", "LAMBDA")
+        return f"\\{letter.title() if c.isupper() else letter.lower()} "
+    if unicodedata.decomposition(c).startswith(("<sub>", "<super>")):
+        mark = "_" if "<sub>" in unicodedata.decomposition(c) else "^"
+        return f"{{}}{mark}{{{unicodedata.normalize('NFKC', c).replace('−', '-')}}}"
+    if unicodedata.normalize("NFD", c)[1:] == "\N{COMBINING CIRCUMFLEX ACCENT}":
+        return rf"\hat{{{unicodedata.normalize('NFD', c)[0]}}}"
+    return r"\ " if c.isspace() and c != " " else MACROS.get(c)
+
+
+_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞"})
+TEXT, LATEX = Text(), Latex()

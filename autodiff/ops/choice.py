@@ -1,0 +1,78 @@
+"""Ops that pick one of their inputs. The gradient goes to whichever was picked."""
+
+import numpy as np
+
+from ..define import op
+from ..support.data import Array
+
+
+@op(python="x if condition else y")
+def where(condition: Array, x: Array, y: Array) -> Array:
+    if isinstance(x, float) and isinstance(y, float) and isinstance(condition, bool | np.bool):
+        return x if condition else y  # np.where would take twenty times as long
+    return np.where(condition, x, y)
+
+
+@where.wrt("x")
+def where_dx(grad: Array, out: Array, condition: Array, x: Array, y: Array) -> Array:
+    return where(condition, grad, 0)
+
+
+@where.wrt("y")
+def where_dy(grad: Array, out: Array, condition: Array, x: Array, y: Array) -> Array:
+    return where(condition, 0, grad)
+
+
+def _winner_takes(grad: Array, wins: Array, ties: Array) -> Array:
+    """All of the gradient to the winner, and half to each side of a tie."""
+    return where(wins, grad, where(ties, grad / 2, 0))
+
+
+@op(symbol="max")
+def maximum(x: Array, y: Array) -> Array:
+    return np.maximum(x, y)
+
+
+@maximum.wrt("x")
+def maximum_dx(grad: Array, out: Array, x: Array, y: Array) -> Array:
+    return _winner_takes(grad, x > y, x == y)
+
+
+@maximum.wrt("y")
+def maximum_dy(grad: Array, out: Array, x: Array, y: Array) -> Array:
+    return _winner_takes(grad, y > x, x == y)
+
+
+@op(symbol="min")
+def minimum(x: Array, y: Array) -> Array:
+    return np.minimum(x, y)
+
+
+@minimum.wrt("x")
+def minimum_dx(grad: Array, out: Array, x: Array, y: Array) -> Array:
+    return _winner_takes(grad, x < y, x == y)
+
+
+@minimum.wrt("y")
+def minimum_dy(grad: Array, out: Array, x: Array, y: Array) -> Array:
+    return _winner_takes(grad, y < x, x == y)
+
+
+@op
+def clip(x: Array, min: Array = -np.inf, max: Array = np.inf) -> Array:
+    return np.minimum(np.maximum(x, min), max)
+
+
+@clip.wrt("x")
+def clip_dx(grad: Array, out: Array, x: Array, min: Array, max: Array) -> Array:
+    return where((x > min) & (x < max), grad, 0)
+
+
+@clip.wrt("min")
+def clip_dmin(grad: Array, out: Array, x: Array, min: Array, max: Array) -> Array:
+    return where((x <= min) & (min < max), grad, 0)
+
+
+@clip.wrt("max")
+def clip_dmax(grad: Array, out: Array, x: Array, min: Array, max: Array) -> Array:
+    return where((x >= max) | (min >= max), grad, 0)

@@ -1,0 +1,32 @@
+"""x[index], and its mirror image, which puts a gradient back where the entries came from."""
+
+from typing import Any
+
+import numpy as np
+
+from ..define import op
+from ..support.contributions import Patches
+from ..support.data import Array, Shape
+
+
+@op(symbol="[ ]")
+def getitem(x: Array, index: list[Any]) -> Array:
+    return x[tuple(index)]
+
+
+@getitem.wrt("x")
+def getitem_dx(grad: Array, out: Array, x: Array, index: list[Any]) -> Array:
+    if isinstance(x, np.ndarray):  # the same as `scatter`, but the zeros are never written out
+        return Patches(x.shape, x.dtype, tuple(index), grad)
+    return scatter(grad, index, shape=x.shape)
+
+
+@op
+def scatter(x: Array, index: list[Any], *, shape: Shape) -> Array:
+    """Zeros of the given shape, with `x` added in at `index`."""
+    return np.asarray(Patches(shape, x.dtype, tuple(index), x))
+
+
+@scatter.wrt("x")
+def scatter_dx(grad: Array, out: Array, x: Array, index: list[Any], *, shape: Shape) -> Array:
+    return getitem(grad, index)

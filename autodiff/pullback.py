@@ -1,0 +1,57 @@
+"""The backward walk for a few chosen variables, with gradients that may be Values themselves."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from numpy import float64
+
+from . import ops
+from .backward import Gradients, chain_rule
+from .ops.logic import Flat
+from .support.contributions import fitted
+from .support.data import Array, same_bits
+from .support.modes import changed
+from .value import Value
+
+
+class Pullback:
+    """Carries a gradient back to `variables`, along only those arcs of `graph` that lead there.
+
+    With `as_values` the rules are given Values, so what comes back can be differentiated again.
+    """
+
+    def __init__(self, graph: list[Value], variables: Iterable[Value], as_values: bool) -> None:
+        self.as_values = as_values
+        self.variables = set(variables)
+        self.needed = set(self.variables)
+        for node in graph:  # oldest first
+            if not isinstance(node.op, Flat) and not self.needed.isdisjoint(node.inputs):
+                self.needed.add(node)
+
+    def __call__(self, out: Value, seed: Array) -> Gradients:
+        with changed(recording=True, in_rule=self.as_values or isinstance(seed, Value)):
+            return chain_rule(out, fitted(seed, out, out), view=self._view)
+
+    def _view(self, node: Value) -> tuple[tuple[Any, ...], Array, tuple[Any, ...]]:
+        operands = () if node in self.variables else tuple(map(self._if_needed, node.operands))
+        if not self.as_values:
+            return operands, node._data, node.arguments
+        return operands, node, tuple(map(_as_recorded, node.operands, node.arguments))
+
+    def _if_needed(self, operand: Any) -> Any:
+        if type(operand) is list:
+            items = [self._if_needed(item) for item in operand]
+            return items if any(item is not None for item in items) else None
+        return operand if isinstance(operand, Value) and operand in self.needed else None
+
+
+def _as_recorded(operand: Any, argument: Any) -> Any:
+    """The operand as the forward pass saw it, even if it is a leaf that was edited since."""
+    if type(operand) is list:
+        return list(map(_as_recorded, operand, argument))
+    if not isinstance(operand, Value):
+        return argument
+    if operand.op is not None or operand._data is argument or same_bits(operand._data, argument):
+        return operand
+    argument = argument if argument.ndim else float64(argument)
+    return ops.identity.record(argument, (operand,), (argument,), {})

@@ -1,0 +1,198 @@
+"""The backward pass as a list of steps, one for each arc, to be read, printed or drawn."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .backward import chain_rule, start
+from .formulas import Formula, RuleFormulas
+from .support.data import Array
+from .support.modes import Source
+from .support.naming import names
+from .support.text import number
+from .value import Value
+
+
+def steps(root: Value, seed: Any = None) -> list["Step"]:
+    """What `root.backward()` does, arc by arc, with every `.grad` left alone."""
+    grad = start(root, seed)
+    walk = _Walk(root, names(root))
+    chain_rule(root, grad, watch=walk.watch)
+    return walk.steps
+
+
+class Step:
+    """One arc, from `node` back to `input`: contribution = upstream × local."""
+
+    node: Value
+    input: Value
+    value: Any  # the input's number, as the forward pass saw it
+    upstream: Any  # the gradient of `node`
+    contribution: Any  # what this arc adds to the gradient of `input`
+    before: Any  # the gradient of `input` before this arc; None if this arc is its first
+    total: Any  # and after it
+
+    def __init__(self, walk: "_Walk", rule: "_Rule", item: int | None) -> None:
+        self._walk, self._rule, self._item = walk, rule, item
+        operand, argument = rule.node.operands[rule.position], rule.node.arguments[rule.position]
+        self.node, self.upstream = rule.node, rule.upstream
+        self.input = operand if item is None else operand[item]
+        self.value = _public(argument if item is None else argument[item])
+
+    @property
+    def names(self) -> Mapping[Value, str]:
+        """What each node of the graph is called."""
+        return self._walk.names
+
+    @property
+    def is_fork(self) -> bool:
+        """Whether `input` was used more than once, so that its gradient is a sum."""
+        return self._walk.uses[self.input] > 1
+
+    @property
+    def source(self) -> Source | None:
+        """The user's line that made `node`, under `trace_source()`."""
+        return self.node.source
+
+    @cached_property
+    def local(self) -> Any:
+        """∂node/∂input, or None where no single factor exists, as for matmul."""
+        return self._rule.local(self._item)
+
+    def written(self, digits: int = 4, factor: bool = False) -> Formula:
+        """The local derivative, or where there is none, the whole contribution.
+
+        With `factor`, it has the brackets that it needs to stand in a product.
+        """
+        if self.local is not None:
+            return self._rule.local_formulas.write(self._item, self.local, digits, factor)
+        return self._rule.whole_formulas.write(self._item, self.contribution, digits, factor)
+
+    @property
+    def formula(self) -> str:
+        return self.written().text
+
+    @property
+    def worked(self) -> str:
+        """The formula with the numbers put in."""
+        return self.written().worked
+
+    def arithmetic(self, digits: int = 4) -> str:
+        """As in `∂L/∂w += ∂L/∂z × x = 4 × 3 = 12; running sum 1 + 12 = 13`."""
+        root, names = self.names[self._walk.root], self.names
+        formula = self.written(digits, factor=self.local is not None)
+        sides = [formula.text, formula.worked, number(self.contribution, digits)]
+        if self.local is not None:
+            sides[0] = f"∂{root}/∂{names[self.node]} × {formula.text}"
+            sides[1] = f"{number(self.upstream, digits)} × {formula.worked}"
+        if self.node.shape and self.local is not None and self.node.shape != self.input.shape:
+            sides[:2] = (f"Σ({side})" for side in sides[:2])  # broadcasting, undone
+        if "array(" in sides[1]:  # too many numbers to put in
+            del sides[1]
+        line = f"∂{root}/∂{names[self.input]} {'+=' if self.is_fork else '='} "
+        line += " = ".join(dict.fromkeys(sides))
+        if self.before is not None:
+            before, share, total = (
+                number(x, digits) for x in (self.before, self.contribution, self.total)
+            )
+            share = f"({share})" if share.startswith("−") else share
+            line += f"; running sum {before} + {share} = {total}"
+        return line
+
+    def __str__(self) -> str:
+        return self.arithmetic() + (f"    [{self.source}]" if self.source else "")
+
+    def __repr__(self) -> str:
+        return f"Step({self.arithmetic()})"
+
+
+class _Walk:
+    """Listens to the chain rule, which visits a node's arcs in the order of its operands."""
+
+    def __init__(self, root: Value, names: dict[Value, str]) -> None:
+        self.root, self.names = root, names
+        self.steps: list[Step] = []
+        self.uses: Counter[Value] = Counter()
+        self.totals: dict[Value, Any] = {}
+        self.arcs: Iterator[Step] = iter(())
+
+    def watch(self, node: Value, upstream: Array, contribution: Array, total: Array) -> None:
+        if not self.steps or node is not self.steps[-1].node:
+            self.arcs = self._arcs(node, _public(upstream))
+        step = next(self.arcs)
+        step.contribution, step.total = _public(contribution), _public(total)
+        step.before = self.totals.get(step.input)
+        self.totals[step.input] = step.total
+        self.uses[step.input] += 1
+        self.steps.append(step)
+
+    def _arcs(self, node: Value, upstream: Any) -> Iterator[Step]:
+        for position, operand in enumerate(node.operands):
+            rule = _Rule(node, position, upstream, self.root, self.names)
+            if isinstance(operand, Value):
+                yield Step(self, rule, None)
+            elif type(operand) is list:
+                items = (i for i, item in enumerate(operand) if isinstance(item, Value))
+                yield from (Step(self, rule, i) for i in items)
+
+
+class _Rule:
+    """One rule at one node. The arcs of a list input share it, so that it runs once for all."""
+
+    def __init__(
+        self, node: Any, position: int, upstream: Any, root: Value, names: dict[Value, str]
+    ) -> None:
+        self.node, self.position, self.upstream = node, position, upstream
+        self.root, self.names = root, names
+
+    def local(self, item: int | None) -> Any:
+        local = np.asarray(self.at_one if item is None else self.at_one[item])
+        if self.node.shape:
+            # A single factor exists if each entry depends on its own upstream alone.
+            got = np.asarray(self.at_probe if item is None else self.at_probe[item])
+            if got.shape != self.node.shape or local.shape != got.shape:
+                return None
+            with np.errstate(all="ignore"):
+                agrees = np.isclose(got, self.probe * local, rtol=1e-4, atol=0, equal_nan=True)
+            if not agrees.ravel()[1:].all():
+                return None
+        return _public(local)
+
+    def apply(self, grad: Array) -> Any:
+        node = self.node
+        with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
+            return node.op.rules[self.position](grad, node._data, *node.arguments, **node.settings)
+
+    @cached_property
+    def probe(self) -> Array:
+        """All entries differ, and the first is a nan, which shows wherever it spreads to."""
+        probe = np.linspace(1, 2, self.node.size, dtype=self.node.dtype)
+        probe[:1] = np.nan
+        return probe.reshape(self.node.shape)
+
+    @cached_property
+    def at_one(self) -> Any:
+        return self.apply(np.ones_like(self.node)[()])
+
+    @cached_property
+    def at_probe(self) -> Any:
+        return self.apply(self.probe.copy())
+
+    @cached_property
+    def local_formulas(self) -> RuleFormulas:
+        return RuleFormulas(self.node, self.position, self.names, np.ones_like(self.node), None)
+
+    @cached_property
+    def whole_formulas(self) -> RuleFormulas:
+        upstream = self.names[self.root], self.names[self.node]
+        return RuleFormulas(self.node, self.position, self.names, self.upstream, upstream)
+
+
+def _public(x: Array) -> Any:
+    """A float, or an array that the caller may keep."""
+    if isinstance(x, float):
+        return float(x)
+    return np.array(x) if x.shape else float(x)

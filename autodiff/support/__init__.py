@@ -1,0 +1,1 @@
+"""What the core leans on: conversions, checks and messages. Read it last, or not at all."""

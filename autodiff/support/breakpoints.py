@@ -1,0 +1,48 @@
+"""What `backward(break_at=...)` stops at."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..backward import Matcher, nodes
+from ..define import Op
+from ..value import Value, flat
+from .naming import names
+
+
+def matching(root: Value, target: Any) -> list[Value]:
+    """The nodes behind `root` that a Value, a name, an op or a predicate picks out."""
+    if isinstance(target, str):
+        named = names(root)
+        found = [node for node, name in named.items() if name == target] or [
+            node for node in named if node.op and target in (node.op.name, node.op.symbol)
+        ]
+        if not found:
+            known = [*dict.fromkeys(reversed(named.values()))][:20]
+            raise ValueError(
+                f"no node or op is called {target!r}. Names include {', '.join(known)}"
+            )
+        return found
+    if not isinstance(target, Value) and not callable(target):
+        raise TypeError(f"expected a Value, a label, an op or a predicate, got {target!r}")
+    found = [node for node in nodes(root) if node is target or node.op is target]
+    if not isinstance(target, Value | Op):
+        return list(filter(target, nodes(root)))
+    if not found:
+        raise ValueError(f"{target!r} is not part of this graph")
+    return found
+
+
+def matcher(root: Value, target: Any) -> Matcher:
+    """Stop once at each matching node. A leaf has no rules, so stop at each arc into it."""
+    is_predicate = callable(target) and not isinstance(target, Op)
+    chosen = set() if is_predicate else set(matching(root, target))
+    matches: Callable[[Value], Any] = target if is_predicate else chosen.__contains__
+    last = None
+
+    def stop_at(node: Value, input: Any) -> bool:
+        nonlocal last
+        first_rule, last = node is not last, node
+        leaves = (x for x in flat((input,)) if isinstance(x, Value) and x.op is None)
+        return (first_rule and bool(matches(node))) or not chosen.isdisjoint(leaves)
+
+    return stop_at

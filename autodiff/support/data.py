@@ -1,0 +1,70 @@
+"""The plain numbers inside a Value: a float64 scalar, or a float64 or float32 array."""
+
+from numbers import Real
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy import float32, float64, ndarray
+
+Array: TypeAlias = Any  # a number or an array; in a rule it may also be a Value
+Shape: TypeAlias = tuple[int, ...]
+
+FLOAT64, FLOAT32 = FLOATS = np.dtype(float64), np.dtype(float32)
+WORTH_SHARING = 16_384  # bytes: below this, a new copy is cheaper than finding the last one
+_snapshots: WeakValueDictionary[int, ndarray] = WeakValueDictionary()
+
+
+def as_data(x: Any, copy: bool = False) -> Array:
+    """NumPy's scalars follow IEEE rules where Python's raise, so scalars and arrays agree."""
+    if type(x) is float or type(x) is int:
+        return float64(x)
+    array = np.asarray(x)
+    if array.dtype not in FLOATS:
+        if array.dtype.kind not in "biuf" and not all(isinstance(i, Real) for i in array.flat):
+            found = f"{type(x).__name__} of {array.dtype}" if array.ndim else type(x).__name__
+            raise TypeError(f"expected real numbers, got {found}: {x!r:.60}")
+        array, copy = array.astype(float64), False
+    if not array.ndim:
+        return float64(array)
+    return array.copy() if copy else array
+
+
+def as_result(out: Any) -> Array:
+    """What a forward function returned, as data."""
+    if type(out) is ndarray and out.ndim and out.dtype in FLOATS:
+        return out
+    if out is None:
+        raise TypeError("its forward function returned None. Is `return` missing?")
+    return as_data(out)
+
+
+def frozen(x: Any) -> Any:
+    """A constant, an index or a setting, out of the reach of later edits."""
+    if type(x) is ndarray:
+        return snapshot(x)
+    if type(x) is list or type(x) is tuple:
+        return type(x)(map(frozen, x))
+    if not isinstance(x, np.generic) and hasattr(x, "__array__"):
+        return snapshot(np.asarray(x))
+    return x
+
+
+def snapshot(array: ndarray) -> ndarray:
+    """A read-only copy. A large one is shared for as long as the original stays the same."""
+    large = array.nbytes >= WORTH_SHARING
+    if large and (last := _snapshots.get(id(array))) is not None and same_bits(last, array):
+        return last
+    copy = array.copy(order="K")
+    copy.setflags(write=False)
+    if large:
+        _snapshots[id(array)] = copy
+    return copy
+
+
+def same_bits(a: ndarray, b: ndarray) -> bool:
+    """Unlike `==`, this tells 0 from −0, and finds nan equal to itself."""
+    if a.shape != b.shape or a.dtype != b.dtype or a.dtype.kind not in "biuf":
+        return False
+    bits = f"u{a.itemsize}"
+    return bool((a.view(bits) == b.view(bits)).all())

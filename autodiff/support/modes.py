@@ -1,0 +1,97 @@
+"""How ops record just now. Each thread and each async task has its own mode."""
+
+import linecache
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import PurePath
+from types import FrameType
+from typing import Any, NamedTuple
+
+LIBRARY = {"autodiff", "nn", "viz", "numpy", "contextlib", "functools"}
+
+
+class Mode(NamedTuple):
+    recording: bool = True  # off under no_grad()
+    sources: bool = False  # on under trace_source()
+    in_rule: bool = False  # on while rules are given Values
+    tracer: Any = None  # set while `compile` or a formula records
+
+    def by_data(self, a: Any, b: Any) -> bool:
+        """Whether `a == b` compares numbers, because these Values only stand in for numbers."""
+        return self.in_rule or (
+            self.tracer is not None and not self.tracer.plain.isdisjoint((a, b))
+        )
+
+
+USUAL = Mode()
+MODE = ContextVar("mode", default=USUAL)
+
+
+@contextmanager
+def changed(**changes: Any) -> Iterator[None]:
+    token = MODE.set(MODE.get()._replace(**changes))
+    try:
+        yield
+    finally:
+        MODE.reset(token)
+
+
+@contextmanager
+def no_grad() -> Iterator[None]:
+    """Compute without recording a graph, in this thread. Works as a decorator too."""
+    with changed(recording=False):
+        yield
+
+
+@contextmanager
+def trace_source() -> Iterator[None]:
+    """Let each new node remember the line of your code that made it, as `.source`."""
+    with changed(sources=True):
+        yield
+
+
+class Source(NamedTuple):
+    """A line of the user's code."""
+
+    file: str
+    line: int
+
+    @property
+    def text(self) -> str:
+        return linecache.getline(self.file, self.line).strip()
+
+    def __str__(self) -> str:
+        return f"{PurePath(self.file).name}:{self.line}: {self.text}".removesuffix(": ")
+
+
+def users_frame() -> FrameType:
+    """The innermost frame that is not the library's own."""
+    frame = sys._getframe(1)
+    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in LIBRARY:
+        frame = frame.f_back
+    return frame
+
+
+def users_line() -> Source:
+    frame = users_frame()
+    return Source(frame.f_code.co_filename, frame.f_lineno)
+
+
+def note_source() -> Source | None:
+    return users_line() if MODE.get().sources else None
+
+
+class CompileError(TypeError):
+    """The function does something that a recorded program could not repeat."""
+
+
+def refuse_while_tracing(action: str, advice: str = "") -> None:
+    """Guard what would freeze today's numbers into a recorded program."""
+    if MODE.get().tracer:
+        advice = advice or "Keep it a Value: use ops such as np.exp(v), v.detach() and v[index]."
+        raise CompileError(
+            f"{action} cannot be recorded, since the answer may differ on the next call.\n"
+            f"  {users_line()}\n{advice}"
+        )

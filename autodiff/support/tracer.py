@@ -1,0 +1,23 @@
+"""Recording everything, comparisons included, for a formula or a compiled program."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..define import Op
+from ..value import Value
+
+
+class Tracer:
+    """While one is set in the mode, each op that is given a Value hands its call to `trace`."""
+
+    def __init__(self) -> None:
+        self.plain: set[Value] = set()  # nodes that stand in for plain numbers
+
+    def trace(
+        self,
+        op: Op,
+        operands: tuple[Any, ...],
+        arguments: tuple[Any, ...],
+        settings: Mapping[str, Any],
+    ) -> Value:
+        return op.record(op.run(arguments, settings), operands, arguments, settings)
