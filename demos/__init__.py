@@ -1,0 +1,1 @@
+"""The `arcgrad` command, the lecture, the exercises and the examples."""

@@ -1,0 +1,28 @@
+"""The `arcgrad` command."""
+
+import io
+import sys
+
+import typer
+
+from demos.commands import debug, demo, draw, exercise, lecture, worksheet
+
+app = typer.Typer(
+    help="See, step through and explain backpropagation.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, draw, debug, lecture, worksheet):
+    app.add_typer(command.app)
+app.add_typer(exercise.app, name="exercise")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # legacy Windows encodings have no ∂ or 가
+    try:
+        app()
+    except OSError as error:  # a full disk or a read-only folder needs no traceback
+        sys.exit(f"arcgrad: {error}")
