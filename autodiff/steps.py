@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .backward import chain_rule, start
-from .formulas import Formula, RuleFormulas
+from .formulas import TEXT, Formula, RuleFormulas, Text, signed
 from .support.data import Array
 from .support.modes import Source
 from .support.naming import names
@@ -18,10 +18,29 @@ from .value import Value
 
 def steps(root: Value, seed: Any = None) -> list["Step"]:
     """What `root.backward()` does, arc by arc, with every `.grad` left alone."""
+    return walk(root, seed)[0]
+
+
+def walk(root: Value, seed: Any = None) -> tuple[list["Step"], dict[Value, str]]:
+    """The steps, and the names that they use."""
     grad = start(root, seed)
-    walk = _Walk(root, names(root))
-    chain_rule(root, grad, watch=walk.watch)
-    return walk.steps
+    listener = _Walk(root, names(root))
+    chain_rule(root, grad, watch=listener.watch)
+    return listener.steps, listener.names
+
+
+def shares(node: Value, upstream: Array) -> list[Array]:
+    """What each arc of this one node would carry back, were its gradient `upstream`."""
+    found: list[Array] = []
+
+    def view(x: Value) -> tuple[tuple[Any, ...], Array, tuple[Any, ...]]:
+        return x.operands if x is node else (), x._data, x.arguments
+
+    def watch(node: Value, upstream: Array, contribution: Array, total: Array) -> None:
+        found.append(contribution if isinstance(contribution, float) else np.array(contribution))
+
+    chain_rule(node, upstream, watch=watch, view=view)
+    return found
 
 
 class Step:
@@ -29,6 +48,7 @@ class Step:
 
     node: Value
     input: Value
+    arc: int  # which of the node's arcs this is: `input` is `node.inputs[arc]`
     value: Any  # the input's number, as the forward pass saw it
     upstream: Any  # the gradient of `node`
     contribution: Any  # what this arc adds to the gradient of `input`
@@ -40,7 +60,7 @@ class Step:
         operand, argument = rule.node.operands[rule.position], rule.node.arguments[rule.position]
         self.node, self.upstream = rule.node, rule.upstream
         self.input = operand if item is None else operand[item]
-        self.value = _public(argument if item is None else argument[item])
+        self.value = public(argument if item is None else argument[item])
 
     @property
     def names(self) -> Mapping[Value, str]:
@@ -80,27 +100,33 @@ class Step:
         """The formula with the numbers put in."""
         return self.written().worked
 
+    def equation(self, notation: Text = TEXT, digits: int = 4) -> list[str]:
+        """The contribution in symbols, then with the numbers put in, then as one number."""
+        symbols, worked = self.written(digits, factor=self.local is not None).sides(notation)
+        sides = [symbols, worked]
+        if self.local is not None:
+            upstream = notation.derivative(self.names[self._walk.root], self.names[self.node])
+            times = notation.sign(" × ")
+            sides = [
+                upstream + times + symbols,
+                notation.number(self.upstream, digits) + times + worked,
+            ]
+            if self.node.shape and self.node.shape != self.input.shape:  # broadcasting, undone
+                sides = [notation.name("Σ") + notation.group(side) for side in sides]
+        if "array(" in TEXT.number(self.upstream) + self.worked:  # too many numbers to put in
+            del sides[1]
+        return [*dict.fromkeys([*sides, notation.number(self.contribution, digits)])]
+
     def arithmetic(self, digits: int = 4) -> str:
         """As in `∂L/∂w += ∂L/∂z × x = 4 × 3 = 12; running sum 1 + 12 = 13`."""
-        root, names = self.names[self._walk.root], self.names
-        formula = self.written(digits, factor=self.local is not None)
-        sides = [formula.text, formula.worked, number(self.contribution, digits)]
-        if self.local is not None:
-            sides[0] = f"∂{root}/∂{names[self.node]} × {formula.text}"
-            sides[1] = f"{number(self.upstream, digits)} × {formula.worked}"
-        if self.node.shape and self.local is not None and self.node.shape != self.input.shape:
-            sides[:2] = (f"Σ({side})" for side in sides[:2])  # broadcasting, undone
-        if "array(" in sides[1]:  # too many numbers to put in
-            del sides[1]
-        line = f"∂{root}/∂{names[self.input]} {'+=' if self.is_fork else '='} "
-        line += " = ".join(dict.fromkeys(sides))
-        if self.before is not None:
-            before, share, total = (
-                number(x, digits) for x in (self.before, self.contribution, self.total)
-            )
-            share = f"({share})" if share.startswith("−") else share
-            line += f"; running sum {before} + {share} = {total}"
-        return line
+        gradient = TEXT.derivative(self.names[self._walk.root], self.names[self.input])
+        line = (
+            f"{gradient} {'+=' if self.is_fork else '='} {' = '.join(self.equation(TEXT, digits))}"
+        )
+        if self.before is None:
+            return line
+        terms = f"{number(self.before, digits)} + {signed(self.contribution, TEXT, digits)}"
+        return f"{line}; running sum {terms} = {number(self.total, digits)}"
 
     def __str__(self) -> str:
         return self.arithmetic() + (f"    [{self.source}]" if self.source else "")
@@ -117,13 +143,14 @@ class _Walk:
         self.steps: list[Step] = []
         self.uses: Counter[Value] = Counter()
         self.totals: dict[Value, Any] = {}
-        self.arcs: Iterator[Step] = iter(())
+        self.arcs: Iterator[tuple[int, Step]] = iter(())
 
     def watch(self, node: Value, upstream: Array, contribution: Array, total: Array) -> None:
         if not self.steps or node is not self.steps[-1].node:
-            self.arcs = self._arcs(node, _public(upstream))
-        step = next(self.arcs)
-        step.contribution, step.total = _public(contribution), _public(total)
+            self.arcs = enumerate(self._arcs(node, public(upstream)))
+        arc, step = next(self.arcs)
+        step.arc = arc
+        step.contribution, step.total = public(contribution), public(total)
         step.before = self.totals.get(step.input)
         self.totals[step.input] = step.total
         self.uses[step.input] += 1
@@ -159,7 +186,7 @@ class _Rule:
                 agrees = np.isclose(got, self.probe * local, rtol=1e-4, atol=0, equal_nan=True)
             if not agrees.ravel()[1:].all():
                 return None
-        return _public(local)
+        return public(local)
 
     def apply(self, grad: Array) -> Any:
         node = self.node
@@ -191,7 +218,7 @@ class _Rule:
         return RuleFormulas(self.node, self.position, self.names, self.upstream, upstream)
 
 
-def _public(x: Array) -> Any:
+def public(x: Array) -> Any:
     """A float, or an array that the caller may keep."""
     if isinstance(x, float):
         return float(x)

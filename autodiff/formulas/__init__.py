@@ -1,4 +1,5 @@
 """Formulas, found by running a rule on named Values and printing the graph that it makes."""
 
 from .formula import Formula, RuleFormulas, working
-from .notation import LATEX, TEXT
+from .notation import LATEX, TEXT, Text
+from .printer import signed

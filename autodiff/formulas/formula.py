@@ -26,6 +26,10 @@ class Formula(NamedTuple):
     latex: str
     worked_latex: str
 
+    def sides(self, notation: Text) -> tuple[str, str]:
+        """In symbols, and with the numbers put in."""
+        return (self.latex, self.worked_latex) if notation is LATEX else (self.text, self.worked)
+
     def __str__(self) -> str:
         return self.text
 

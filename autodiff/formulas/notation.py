@@ -15,6 +15,7 @@ MACROS = {
     **{"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "−": "-", "′": "{}'"},
     **{"∂": r"\partial ", "∇": r"\nabla ", "×": r"\times ", "÷": r"\div ", "·": r"\cdot "},
     **{"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "√": r"\surd ", "∞": r"\infty "},
+    **{"→": r"\to ", "←": r"\leftarrow ", "…": r"\cdots "},
 }
 
 
@@ -23,6 +24,9 @@ class Text:
 
     def name(self, name: str) -> str:
         return name
+
+    def words(self, words: str) -> str:
+        return words
 
     def number(self, x: Any, digits: int = 4) -> str:
         return number(x, digits)
@@ -67,6 +71,10 @@ class Latex(Text):
             )
         return f"{{{written}}}_{{{index}}}" if index else written.rstrip()
 
+    def words(self, words: str) -> str:
+        """The library's own prose. A user's text goes through `name`."""
+        return rf"\text{{{words}}}\ " if words.endswith(":") else rf"\text{{{words}}}"
+
     def number(self, x: Any, digits: int = 4) -> str:
         text = re.sub(r"e(−?\d+)", r"{×}10^{\1}", number(x, digits)).replace("inf", "∞")
         return re.sub("nan|array", r"\\text{\g<0>}", text).translate(_SIGNS)
@@ -103,5 +111,5 @@ def _macro(c: str) -> str | None:
     return r"\ " if c.isspace() and c != " " else MACROS.get(c)
 
 
-_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞"})
+_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞→←…"})
 TEXT, LATEX = Text(), Latex()

@@ -184,6 +184,11 @@ def number_term(x: Any, notation: Text, digits: int) -> Term:
     return Term(text, NEGATIVE if x < 0 else PRODUCT if "e" in Text().number(x, digits) else ATOM)
 
 
+def signed(x: Any, notation: Text, digits: int) -> str:
+    """A number that is to follow + or ×, in brackets if it is negative."""
+    return bracketed(number_term(x, notation, digits), PRODUCT, notation)
+
+
 def _is_idle_guard(condition: Any) -> bool:
     """A test for one exact point, such as x = 0, that fails here. Textbooks leave those out."""
     if not isinstance(condition, Value) or np.any(condition._data):

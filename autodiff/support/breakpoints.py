@@ -32,6 +32,20 @@ def matching(root: Value, target: Any) -> list[Value]:
     return found
 
 
+def one_node(root: Value, target: Value | str) -> Value:
+    """A Value as it is, or the one node behind `root` that has this name."""
+    if isinstance(target, Value):
+        return target
+    if not isinstance(target, str):
+        raise TypeError(
+            f"expected a Value or its name, got {type(target).__name__}: {target!r:.60}"
+        )
+    found = matching(root, target)
+    if len(found) > 1:
+        raise ValueError(f"{len(found)} nodes are called {target!r}. Pass the Value itself.")
+    return found[0]
+
+
 def matcher(root: Value, target: Any) -> Matcher:
     """Stop once at each matching node. A leaf has no rules, so stop at each arc into it."""
     is_predicate = callable(target) and not isinstance(target, Op)
