@@ -1,0 +1,179 @@
+"""Why a gradient is what it is: the chain rule, written as a sum over paths."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import ops
+from ..backward import start
+from ..formulas import LATEX, TEXT, Text, signed
+from ..steps import Step, public, walk
+from ..support.breakpoints import one_node
+from ..value import Value
+from .paths import Path, find_paths, on_paths
+
+LONGEST_PATH = 9  # steps; a longer path shows only its two ends
+Row = tuple[str, str]  # what stands to the left of the aligned column, and to the right
+
+
+def explain(root: Value, leaf: Value | str, most: int = 6) -> "Explanation":
+    """∂root/∂leaf as a sum over paths. The `most` largest are listed and the rest are summed."""
+    if most < 1:
+        raise ValueError(f"most is the number of paths to list, so it is at least 1, not {most}")
+    return Explanation(root, one_node(root, leaf), *walk(root), most)
+
+
+class Explanation:
+    """Print it, ask for its `.latex()`, or leave it at the end of a notebook cell."""
+
+    steps: list[Step]  # every step that lies on a path, listed or not
+    paths: list[Path]  # the largest first
+    rest: Any  # the sum of the paths that are not listed
+    count: int  # of all paths
+    total: Any  # the gradient, as backward() finds it
+
+    def __init__(
+        self, root: Value, leaf: Value, steps: list[Step], names: dict[Value, str], most: int = 6
+    ) -> None:
+        self.root, self.leaf = root, leaf
+        self.names = {leaf: leaf.label or "this Value", **names}
+        self.steps = on_paths(steps, leaf)
+        self.paths, self.rest, self.count = find_paths(root, leaf, self.steps, most)
+        if self.steps:
+            self.total = self.steps[-1].total
+        else:
+            self.total = public(start(root) if leaf is root else np.zeros_like(leaf))
+
+    def text(self, digits: int = 4) -> str:
+        rows = _Writer(self, TEXT, digits).rows()
+        return "\n".join(f"{left} {right}" if left else f"  {right}" for left, right in rows)
+
+    def latex(self, digits: int = 4) -> str:
+        """For math mode, with amsmath."""
+        rows = (f"&{left} {right}" if left else rf"&\quad {right}" for left, right in
+                _Writer(self, LATEX, digits).rows())  # fmt: skip
+        return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_latex_(self) -> str:
+        return f"$$\n{self.latex()}\n$$"
+
+
+class _Writer:
+    """The rows of an explanation, in one notation."""
+
+    def __init__(self, explanation: Explanation, notation: Text, digits: int) -> None:
+        self.it, self.notation, self.digits = explanation, notation, digits
+        self.times = notation.sign(" × ")
+
+    def rows(self) -> Iterator[Row]:
+        it, words = self.it, self.notation.words
+        along = (
+            f", the sum of {_paths(it.count)}" if it.count > 1 else f", along {_paths(it.count)}"
+        )
+        yield self.slope(it.root, it.leaf), f"= {self.number(it.total)}{words(along)}"
+        if not it.steps:
+            return
+        for i, path in enumerate(it.paths, 1):
+            yield from self.path(i, path)
+        shares = [path.product for path in it.paths]
+        if others := it.count - len(it.paths):
+            yield words(f"the other {_paths(others)}:"), self.number(it.rest)
+            shares.append(it.rest)
+        if len(shares) > 1 and not it.leaf.shape:
+            terms = " + ".join(map(self.factor, shares))
+            yield words("sum:"), f"{terms} = {self.number(it.total)}"
+        yield from self.three_factors()
+
+    def path(self, i: int, path: Path) -> Iterator[Row]:
+        steps: list[Step | None] = list(path.steps)
+        title = f"path {i}:"
+        if len(steps) > LONGEST_PATH:
+            title, steps[3:-3] = f"path {i}, of {len(steps):,} arcs:", [None]
+
+        def each(write: Any) -> list[str]:
+            return [write(step) if step else self.notation.sign("…") for step in steps]
+
+        stops = [self.name(self.it.root), *each(lambda step: self.name(step.input))]
+        yield self.notation.words(title), self.notation.sign(" → ").join(stops)
+        if any(step and (step.node.shape or step.input.shape) for step in steps):
+            yield from (("", line) for line in each(self.array_step))
+        else:
+            yield "", self.times.join(each(lambda step: self.slope(step.node, step.input)))
+            sides = each(self.formula), each(lambda step: self.factor(step.local))
+            yield from (("", f"= {side}") for side in dict.fromkeys(map(self.times.join, sides)))
+        yield "", f"= {self.number(path.product)}"
+
+    def array_step(self, step: Step) -> str:
+        """Between arrays the factors are Jacobians, so show what each rule does in their place."""
+        symbols = step.equation(self.notation, self.digits)[0]
+        return f"{self.slope(self.it.root, step.input)}{self.notation.sign(' ← ')}{symbols}"
+
+    def three_factors(self) -> Iterator[Row]:
+        """For a weight: one row for each time that it was used, as in each row of a batch."""
+        it = self.it
+        uses = [step for step in it.steps if step.input is it.leaf]
+        if len(uses) > len(it.paths) or not all(map(_is_weight, uses)):
+            return
+        into = {step.input: step for step in it.steps}
+        meanings = "the loss's slope at the node", "the activation's slope", "the value carried"
+        yield (
+            self.notation.words("three factors:"),
+            self.times.join(map(self.notation.words, meanings)),
+        )
+        for use in uses:
+            above = into.get(use.node)
+            while above and not above.is_fork and above.node.op is ops.add:  # the rest of the sum
+                above = into.get(above.node)
+            if above and not above.is_fork and _is_activation(above, it.root):
+                node, upstream = above.node, above.upstream
+                formula, slope = self.formula(above), above.local
+            else:
+                node, upstream, formula, slope = use.node, use.upstream, "1", 1
+            sides = [
+                self.times.join([self.slope(it.root, node), formula, self.formula(use)]),
+                self.times.join(map(self.factor, (upstream, slope, use.local))),
+                self.number(use.contribution),
+            ]
+            yield "", " = ".join(sides)
+
+    def name(self, node: Value) -> str:
+        return self.notation.name(self.it.names[node])
+
+    def slope(self, of: Value, by: Value) -> str:
+        return self.notation.derivative(self.it.names[of], self.it.names[by])
+
+    def formula(self, step: Step) -> str:
+        return step.written(self.digits, factor=True).sides(self.notation)[0]
+
+    def number(self, x: Any) -> str:
+        return self.notation.number(x, self.digits)
+
+    def factor(self, x: Any) -> str:
+        return signed(x, self.notation, self.digits)
+
+
+def _is_weight(use: Step) -> bool:
+    """A scalar that is multiplied by something else, or is the bias of a weighted sum."""
+    if use.node.shape or use.input.op:
+        return False
+    if use.node.op is ops.multiply:
+        return len(set(use.node.inputs)) == 2 and not use.is_fork
+    return use.node.op is ops.weighted_sum
+
+
+def _is_activation(step: Step, root: Value) -> bool:
+    node = step.node
+    is_function_of_one = len(node.operands) == 1 and node.operands[0] is step.input
+    return is_function_of_one and not node.shape and node is not root
+
+
+def _paths(count: int) -> str:
+    if count < 10**18:
+        return f"{count:,} path{'' if count == 1 else 's'}"
+    exponent, fraction = divmod(math.log10(count), 1)  # it may be too large for a float
+    return f"about {10**fraction:.3g}e{exponent:.0f} paths"

@@ -1,0 +1,107 @@
+"""The paths from a root back to one node, and each path's share of that node's gradient.
+
+There may be 2⁵⁰ of them, so each node keeps only the largest that reach it and one sum for the
+rest. A rule is linear in its upstream gradient, so that sum travels on like any single path.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backward import start
+from ..steps import Step, public, shares
+from ..value import Value
+
+
+class Path(NamedTuple):
+    """One way back from the root, and the product of the local derivatives along it."""
+
+    steps: tuple[Step, ...]
+    product: Any
+
+
+class Paths(NamedTuple):
+    largest: list[Path]
+    rest: Any  # what all other paths add up to
+    how_many: int
+
+
+def on_paths(steps: Iterable[Step], leaf: Value) -> list[Step]:
+    """Those of `steps(root)` that lie on a path from the root to `leaf`, in the same order."""
+    leads_there, found = {leaf}, []
+    for step in reversed(list(steps)):
+        if step.input in leads_there:
+            leads_there.add(step.node)
+            found.append(step)
+    return found[::-1]
+
+
+def by_node(steps: list[Step]) -> dict[Value, list[Step]]:
+    """The steps that leave each node, in the order of the walk."""
+    leaving: dict[Value, list[Step]] = {}
+    for step in steps:
+        leaving.setdefault(step.node, []).append(step)
+    return leaving
+
+
+def find_paths(root: Value, leaf: Value, arcs: list[Step], most: int) -> Paths:
+    """Follow `arcs`, which are the steps on the paths, and keep the `most` largest paths."""
+    arrived = {root: _Arrivals([_Trail(start(root))], count=1)}
+    with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
+        for node, leaving in by_node(arcs).items():
+            here = arrived.pop(node)
+            here.keep_largest(most)
+            carried = [shares(node, trail.share) for trail in here.trails]
+            rest = None if here.rest is None else shares(node, here.rest)
+            for step in leaving:
+                there = arrived.setdefault(step.input, _Arrivals())
+                there.count += here.count
+                for trail, sent in zip(here.trails, carried):
+                    there.trails.append(_Trail(sent[step.arc], step, trail))
+                if rest is not None:
+                    there.add_to_rest(rest[step.arc])
+        end = arrived.get(leaf, _Arrivals())
+        end.keep_largest(most)
+    rest = np.zeros_like(leaf) if end.rest is None else end.rest
+    return Paths([trail.path() for trail in end.trails], public(rest), end.count)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class _Trail:
+    """A path so far. It points at its own beginning, so that growing it copies nothing."""
+
+    share: Any
+    step: Step | None = None
+    earlier: "_Trail | None" = None
+
+    def size(self) -> float:
+        """A nan counts as the largest, since it is what the reader is looking for."""
+        size = abs(self.share) if isinstance(self.share, float) else np.abs(self.share).sum()
+        return size if size == size else np.inf
+
+    def path(self) -> Path:
+        steps, trail = [], self
+        while trail.step and trail.earlier:
+            steps.append(trail.step)
+            trail = trail.earlier
+        return Path(tuple(reversed(steps)), public(self.share))
+
+
+@dataclass(slots=True)
+class _Arrivals:
+    """All the paths that have reached one node."""
+
+    trails: list[_Trail] = field(default_factory=list)
+    rest: Any = None
+    count: int = 0
+
+    def keep_largest(self, most: int) -> None:
+        self.trails.sort(key=_Trail.size, reverse=True)
+        for trail in self.trails[most:]:
+            self.add_to_rest(trail.share)  # added up, since total − largest could lose every digit
+        del self.trails[most:]
+
+    def add_to_rest(self, share: Any) -> None:
+        self.rest = share if self.rest is None else self.rest + share
