@@ -1,0 +1,43 @@
+"""Neural networks: neurons and layers, losses, optimisers, training and saving.
+
+Read neurons.py first, then losses.py and optimizers.py. layers.py does the same with arrays.
+"""
+
+from .activations import Activation, ReLU, Sigmoid, Softmax, Tanh
+from .classes import categorical_cross_entropy, cross_entropy
+from .layers import Linear, Sequential, linear
+from .losses import binary_cross_entropy, binary_cross_entropy_with_logits, mse_loss
+from .module import Module, Parameter
+from .neurons import MLP, Layer, Neuron
+from .optimizers import SGD, Adam, Optimizer, RMSprop
+from .students import student_data, student_network
+from .training import History, fit
+
+__all__ = [
+    "MLP",
+    "SGD",
+    "Activation",
+    "Adam",
+    "History",
+    "Layer",
+    "Linear",
+    "Module",
+    "Neuron",
+    "Optimizer",
+    "Parameter",
+    "RMSprop",
+    "ReLU",
+    "Sequential",
+    "Sigmoid",
+    "Softmax",
+    "Tanh",
+    "binary_cross_entropy",
+    "binary_cross_entropy_with_logits",
+    "categorical_cross_entropy",
+    "cross_entropy",
+    "fit",
+    "linear",
+    "mse_loss",
+    "student_data",
+    "student_network",
+]

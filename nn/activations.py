@@ -1,0 +1,72 @@
+"""Activations: by name for scalar networks, and as modules for array networks."""
+
+from typing import Any
+
+import autodiff
+from autodiff import Op
+
+from .module import Module
+
+NAMES = ("identity", "relu", "sigmoid", "tanh", "softmax", "sin", "cos", "exp", "abs", "square")
+BUILT_IN: dict[str, Op] = {name: getattr(autodiff, name) for name in NAMES}
+
+
+def as_activation(activation: Any) -> Op | None:
+    """The op that a name, an op or an activation module stands for. None is the identity."""
+    if isinstance(activation, Activation):
+        activation = activation.activation
+    elif isinstance(activation, str):
+        if activation.lower() not in BUILT_IN:
+            raise ValueError(
+                f"there is no activation called {activation!r}. "
+                f"Pass an op, or one of: {', '.join(NAMES)}"
+            )
+        activation = BUILT_IN[activation.lower()]
+    if activation is not None and not isinstance(activation, Op):
+        raise TypeError(
+            f'an activation is a name, such as "tanh", or an op, not {activation!r}. '
+            "Make a function into an op with @autodiff.op, and give it a rule."
+        )
+    return None if activation is autodiff.identity else activation
+
+
+class Activation(Module):
+    """Any op as a layer of a `Sequential`."""
+
+    def __init__(self, activation: str | Op) -> None:
+        self.activation = as_activation(activation) or autodiff.identity
+
+    def forward(self, x: Any) -> Any:
+        return self.activation(x)
+
+    def __repr__(self) -> str:
+        kind = type(self)
+        return f"{kind.__name__}({self.activation.name if kind is Activation else ''})"
+
+
+class Sigmoid(Activation):
+    def __init__(self) -> None:
+        super().__init__("sigmoid")
+
+
+class Tanh(Activation):
+    def __init__(self) -> None:
+        super().__init__("tanh")
+
+
+class ReLU(Activation):
+    def __init__(self) -> None:
+        super().__init__("relu")
+
+
+class Softmax(Activation):
+    """Scores to probabilities, along the last axis."""
+
+    def __init__(self) -> None:
+        super().__init__("softmax")
+
+
+def as_layer(activation: Op) -> Activation:
+    """The module for an op: `Tanh()` for tanh, and `Activation(op)` where none has its name."""
+    named = (kind() for kind in (Sigmoid, Tanh, ReLU, Softmax))
+    return next((m for m in named if m.activation is activation), Activation(activation))

@@ -1,0 +1,115 @@
+"""Cross-entropy over several classes, which lie along the last axis.
+
+A target is the index of the true class, or a row of probabilities such as a one-hot row.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from autodiff import Array, log, log_softmax, op, softmax, where
+
+from .inputs import as_array
+from .losses import check_probability
+
+ROUNDING = 0.02  # a row of targets such as [0.33, 0.33, 0.33] may miss 1 by this much
+
+
+def cross_entropy(prediction: Any, target: Any) -> Any:
+    """The mean over rows of −Σ yₖ ln softmax(z)ₖ, for raw scores z (logits)."""
+    return softmax_ce(*_lined_up(prediction, target))
+
+
+def categorical_cross_entropy(prediction: Any, target: Any) -> Any:
+    """The mean over rows of −Σ yₖ ln pₖ, for probabilities p, which are used as given."""
+    return categorical_ce(*_lined_up(prediction, target))
+
+
+@op(symbol="CEsoftmax")
+def softmax_ce(z: Array, y: Array) -> Array:
+    _check_targets(y, z)
+    y = _one_hot(y, z)
+    log_p = np.where(y, log_softmax.forward(z), 0)  # a score of −inf only rules its class out
+    return 0 - (y * log_p).sum() / _rows(z)
+
+
+@softmax_ce.wrt("z")
+def softmax_ce_dz(grad: Array, out: Array, z: Array, y: Array) -> Array:
+    p = softmax(z)
+    if y.ndim == z.ndim:
+        p = p * y.sum(axis=-1, keepdims=True)  # 1, but for rounding
+    return _each_row(grad, z) * (p - _one_hot(y, z))
+
+
+@softmax_ce.wrt("y")
+def softmax_ce_dy(grad: Array, out: Array, z: Array, y: Array) -> Array:
+    return _each_row(grad, z) * -log_softmax(z) if y.ndim == z.ndim else np.zeros(y.shape)
+
+
+@op(symbol="CE")
+def categorical_ce(p: Array, y: Array) -> Array:
+    check_probability(p, "a prediction", "For raw scores use cross_entropy.")
+    _check_targets(y, p)
+    y = _one_hot(y, p)
+    return 0 - (y * np.log(np.where(y, p, 1))).sum() / _rows(p)
+
+
+@categorical_ce.wrt("p")
+def categorical_ce_dp(grad: Array, out: Array, p: Array, y: Array) -> Array:
+    y = _one_hot(y, p)
+    return _each_row(grad, p) * -(y / where((p == 0) & (y == 0), 1, p))  # 0·ln 0 is flat
+
+
+@categorical_ce.wrt("y")
+def categorical_ce_dy(grad: Array, out: Array, p: Array, y: Array) -> Array:
+    with np.errstate(divide="ignore"):  # a class that was ruled out is nothing to warn about
+        return _each_row(grad, p) * -log(p) if y.ndim == p.ndim else np.zeros(y.shape)
+
+
+def _one_hot(y: Array, scores: Array) -> Array:
+    return y if y.ndim == scores.ndim else y[..., None] == np.arange(scores.shape[-1])
+
+
+def _rows(scores: Array) -> int:
+    return scores.size // scores.shape[-1]
+
+
+def _each_row(grad: Array, scores: Array) -> Array:
+    return grad / _rows(scores) if scores.ndim > 1 else grad
+
+
+def _check_targets(y: Array, scores: Array) -> None:
+    if y.ndim == scores.ndim:
+        check_probability(y, "a target", "Class indices come one to a row of predictions.")
+        totals = y.sum(axis=-1)
+        if (wrong := np.abs(totals - 1) > ROUNDING).any():
+            found = np.extract(wrong, totals)[0]
+            raise ValueError(
+                f"each row of targets must add up to 1, but one adds up to {found:g}. "
+                "For separate yes-or-no answers use binary_cross_entropy."
+            )
+    elif (wrong := (y < 0) | (y >= scores.shape[-1]) | (y != np.floor(y))).any():
+        raise ValueError(
+            f"a class is a whole number from 0 to {scores.shape[-1] - 1}, "
+            f"but one is {np.extract(wrong, y)[0]:g}"
+        )
+
+
+def _lined_up(prediction: Any, target: Any) -> tuple[Array, Array]:
+    prediction, target = as_array(prediction), as_array(target)
+    if prediction.size == 0:
+        raise ValueError("there are no predictions to take the mean loss of")
+    if not prediction.ndim or prediction.shape[-1] == 1:
+        raise ValueError(
+            f"predictions of shape {prediction.shape} have only one class. Give each class an "
+            "output, or use binary_cross_entropy or binary_cross_entropy_with_logits."
+        )
+    rows = prediction.shape[:-1]
+    if target.shape == (*rows, 1):
+        target = target.reshape(rows)
+    if target.shape not in (rows, prediction.shape):
+        raise ValueError(
+            f"predictions of shape {prediction.shape} need class indices of shape {rows} or "
+            f"one-hot rows of shape {prediction.shape}, but the targets have shape {target.shape}"
+        )
+    return prediction, target

@@ -1,0 +1,110 @@
+"""Array networks: one Value holds a whole layer's weights, and one node does its work."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from autodiff import Array, Op, op, subscript
+
+from .activations import as_layer
+from .module import Module, Parameter, blank, check_count
+
+
+@op
+def linear(x: Array, weight: Array, bias: Array = None) -> Array:
+    """x @ weightᵀ + bias, as one node. `weight` has a row for each output."""
+    if weight.ndim != 2 or (bias is not None and bias.shape != weight.shape[:1]):
+        raise ValueError("weight must have shape (outputs, inputs), and bias (outputs,)")
+    if x.shape[-1:] != weight.shape[1:]:
+        raise ValueError(f"the layer takes rows of {weight.shape[1]} inputs, not shape {x.shape}")
+    out = x @ weight.T
+    if bias is None:
+        return out
+    return np.add(out, bias, out=out if out.dtype == bias.dtype else None)
+
+
+@linear.wrt("x")
+def linear_dx(grad: Array, out: Array, x: Array, weight: Array, bias: Array) -> Array:
+    return grad @ weight
+
+
+@linear.wrt("weight")
+def linear_dweight(grad: Array, out: Array, x: Array, weight: Array, bias: Array) -> Array:
+    return _rows(grad).T @ _rows(x)
+
+
+@linear.wrt("bias")
+def linear_dbias(grad: Array, out: Array, x: Array, weight: Array, bias: Array) -> Array:
+    return _rows(grad).sum(axis=0) if grad.ndim > 1 else grad
+
+
+def _rows(x: Array) -> Array:
+    return x if x.ndim == 2 else x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+
+
+class Linear(Module):
+    """A layer of `nout` weighted sums. As in PyTorch, weights start uniform in ±1/√nin."""
+
+    def __init__(self, nin: int, nout: int, bias: bool = True, dtype: Any = np.float64) -> None:
+        check_count("nin", nin)
+        check_count("nout", nout)
+        if np.dtype(dtype) not in (np.float32, np.float64):
+            raise TypeError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
+        rng = np.random.default_rng(random.getrandbits(64))  # so `random.seed` covers every model
+        bound = 1 / math.sqrt(nin)
+        self.weight = Parameter(rng.uniform(-bound, bound, (nout, nin)).astype(dtype))
+        self.bias = Parameter(rng.uniform(-bound, bound, nout).astype(dtype)) if bias else None
+
+    @classmethod
+    def from_weights(cls, weight: Any, bias: Any = None) -> "Linear":
+        """A layer with copies of these numbers. `weight` is indexed [output][input]."""
+        layer = blank(cls, weight=Parameter(weight), bias=None if bias is None else Parameter(bias))
+        layer(np.empty((0, *layer.weight.shape[1:])))  # `linear` checks the shapes
+        return layer
+
+    def forward(self, x: Any) -> Any:
+        return linear(x, self.weight, self.bias)
+
+    def __repr__(self) -> str:
+        nout, nin = self.weight.shape
+        return f"Linear({nin}, {nout}{', bias=False' if self.bias is None else ''})"
+
+
+class Sequential(Module):
+    """Layers, each fed by the one before. A layer is a module, an op or any function."""
+
+    def __init__(self, *layers: Any) -> None:
+        if len(layers) == 1 and isinstance(layers[0], list | tuple):
+            layers = tuple(layers[0])
+        for layer in layers:
+            if isinstance(layer, type) or not callable(layer):
+                raise TypeError(f"a layer is a module, such as nn.ReLU(), or an op, not {layer!r}")
+        self.layers = [as_layer(layer) if isinstance(layer, Op) else layer for layer in layers]
+        for n, layer in enumerate((x for x in layers if isinstance(x, Linear)), start=1):
+            for letter, p in (("W", layer.weight), ("b", layer.bias)):
+                if p is not None and not p.label:
+                    p.label = letter + subscript(n)
+
+    def forward(self, x: Any) -> Any:
+        for layer in self.layers:
+            x = layer(x)
+        return x
+
+    def _parts(self) -> Iterable[tuple[Any, Any]]:
+        others = [(name, part) for name, part in vars(self).items() if name != "layers"]
+        return [*enumerate(self.layers), *others]  # "0.weight", as PyTorch names it
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return Sequential(self.layers[index]) if isinstance(index, slice) else self.layers[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.layers)
+
+    def __len__(self) -> int:
+        return len(self.layers)
+
+    def __repr__(self) -> str:
+        return f"Sequential({', '.join(map(repr, self.layers))})"

@@ -1,0 +1,129 @@
+"""Ways to turn gradients into updates, with PyTorch's formulas.
+
+Each is written once for floats and arrays. `*=` and `+=` spare an array a copy.
+"""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+from autodiff import Array, Value
+
+from .module import Module
+
+
+class Optimizer:
+    """Moves each parameter once in a step. A subclass says how far, in `change`."""
+
+    def __init__(self, params: Iterable[Value] | Module, lr: float) -> None:
+        if isinstance(params, Value) or (callable(params) and not isinstance(params, Module)):
+            raise TypeError("pass a list of the Values to train: [w], or model.parameters()")
+        params = params.parameters() if isinstance(params, Module) else list(params)
+        if not params:
+            raise ValueError("there are no parameters to train")
+        for p in params:
+            if not isinstance(p, Value) or p.op is not None:
+                raise TypeError(
+                    f"only a leaf Value can be trained, not {p!r:.80}. "
+                    "Make one with nn.Parameter(...), and compute the loss from that."
+                )
+        self.params = list(dict.fromkeys(params))
+        self.lr = _setting("lr", lr)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget past steps."""
+        self.steps = 0
+        self.m: list[Array] = [0.0] * len(self.params)  # running sums or means of the gradient
+        self.v: list[Array] = [0.0] * len(self.params)  # and of its square
+
+    def zero_grad(self) -> None:
+        for p in self.params:
+            p.zero_grad()
+
+    def step(self) -> None:
+        self.steps += 1
+        for i, p in enumerate(self.params):
+            p.data -= self.change(i, p.grad)
+
+    def change(self, i: int, grad: Array) -> Array:
+        """What to subtract from the i-th parameter."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self.params)} parameters, lr={self.lr:g})"
+
+
+class SGD(Optimizer):
+    """Gradient descent: w ← w − η·m, where m ← momentum·m + g."""
+
+    def __init__(self, params: Iterable[Value] | Module, lr: float, momentum: float = 0) -> None:
+        super().__init__(params, lr)
+        self.momentum = _setting("momentum", momentum)
+
+    def change(self, i: int, grad: Array) -> Array:
+        if not self.momentum:
+            return self.lr * grad
+        self.m[i] *= self.momentum
+        self.m[i] += grad
+        return self.lr * self.m[i]
+
+
+class RMSprop(Optimizer):
+    """w ← w − η·g/(√v + ε), where v is a running mean of g²."""
+
+    def __init__(
+        self,
+        params: Iterable[Value] | Module,
+        lr: float = 0.01,
+        alpha: float = 0.99,
+        eps: float = 1e-8,
+    ) -> None:
+        super().__init__(params, lr)
+        self.alpha, self.eps = _setting("alpha", alpha, below=1), _epsilon(eps)
+
+    def change(self, i: int, grad: Array) -> Array:
+        self.v[i] *= self.alpha
+        self.v[i] += (1 - self.alpha) * grad * grad
+        return self.lr * (grad / (self.v[i] ** 0.5 + self.eps))
+
+
+class Adam(Optimizer):
+    """w ← w − η·m/(√v + ε), where m and v are running means of g and g²."""
+
+    def __init__(
+        self,
+        params: Iterable[Value] | Module,
+        lr: float = 0.001,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+    ) -> None:
+        super().__init__(params, lr)
+        beta1, beta2 = (_setting("each of betas", beta, below=1) for beta in betas)
+        self.betas, self.eps = (beta1, beta2), _epsilon(eps)
+
+    def change(self, i: int, grad: Array) -> Array:
+        beta1, beta2 = self.betas
+        self.m[i] *= beta1
+        self.m[i] += (1 - beta1) * grad
+        self.v[i] *= beta2
+        self.v[i] += (1 - beta2) * grad * grad
+        # Both means started at 0, so early on they are too small by these factors.
+        m_bias, root_v_bias = 1 - beta1**self.steps, math.sqrt(1 - beta2**self.steps)
+        rate = self.lr * root_v_bias / m_bias
+        return rate * (self.m[i] / (self.v[i] ** 0.5 + self.eps * root_v_bias))
+
+
+def _setting(name: str, number: Any, below: float = math.inf) -> float:
+    if not isinstance(number, Real):
+        raise TypeError(f"{name} must be a plain number, not {number!r}")
+    if not 0 <= float(number) < below:
+        raise ValueError(f"{name} must be at least 0 and less than {below}, not {number}")
+    return float(number)
+
+
+def _epsilon(eps: Any) -> float:
+    if not _setting("eps", eps):
+        raise ValueError("eps must be more than 0, or a gradient of 0 would give 0/0")
+    return float(eps)

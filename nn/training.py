@@ -1,0 +1,186 @@
+"""The training loop: forward, loss, backward, update."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autodiff import Array, Value
+
+from .inputs import as_array
+from .layers import Linear, Sequential
+from .losses import mse_loss
+from .module import Module, check_count
+from .neurons import ScalarModule
+from .optimizers import Adam, Optimizer
+
+QUIET_SECONDS = 2  # a run that is over sooner shows no progress bar
+
+
+class History(NamedTuple):
+    """Each epoch's mean loss over all rows, as measured before each update."""
+
+    losses: list[float]
+
+    def __repr__(self) -> str:
+        course = f", loss {self.losses[0]:.6g} → {self.losses[-1]:.6g}" if self.losses else ""
+        return f"History({len(self.losses)} epochs{course})"
+
+
+def fit(
+    model: Module,
+    X: Any,
+    y: Any,
+    loss: Callable[[Any, Any], Any] = mse_loss,
+    optimizer: Optimizer | None = None,
+    epochs: int = 100,
+    batch_size: int | None = None,
+    *,
+    seed: int | None = 0,
+    progress: bool = True,
+) -> History:
+    """Lower `loss(model(X), y)`, by default with Adam at a learning rate of 0.01.
+
+    An epoch uses each row once: all in one update, or with `batch_size`, in batches that `seed`
+    shuffles anew for each epoch. If the loss or a weight stops being finite, the weights go back
+    to the start of the best epoch, and a FloatingPointError says so.
+    """
+    from tqdm import tqdm
+
+    X, y = _examples(model, X, y)
+    optimizer = _optimizer_for(model, optimizer)
+    check_count("epochs", epochs, least=0)
+    size = len(X) if batch_size is None else batch_size
+    check_count("batch_size", size)
+    rng = np.random.default_rng(seed)
+
+    def loss_of(X_batch: Any, y_batch: Any) -> Value:
+        return loss(model(X_batch), y_batch)
+
+    def loss_and_gradients(X_batch: Any, y_batch: Any) -> float:
+        value = loss_of(X_batch, y_batch)
+        if not isinstance(value, Value) or value.size != 1:
+            raise TypeError(f"the loss must be a Value with one number in it, not {value!r:.80}")
+        value.backward()
+        return value.item()
+
+    losses: list[float] = []
+    best = _Checkpoint(optimizer)
+    bar = tqdm(
+        total=epochs * math.ceil(len(X) / size),
+        unit="step",
+        delay=QUIET_SECONDS,
+        disable=not progress,
+    )
+    with bar, np.errstate(all="ignore"):  # one clear error, in place of many overflow warnings
+        for epoch in range(1, epochs + 1):
+            weights, mean = _weights(optimizer), 0.0
+            for batch, (X_batch, y_batch) in enumerate(_batches(X, y, size, rng)):
+                optimizer.zero_grad()
+                batch_loss = loss_and_gradients(X_batch, y_batch)
+                if not math.isfinite(batch_loss):
+                    raise best.restore(f"the loss is {batch_loss}", epoch, moved=epoch + batch > 1)
+                optimizer.step()
+                mean += batch_loss * (len(X_batch) / len(X))
+                if bar.update():
+                    bar.set_postfix(epoch=epoch, loss=losses[-1] if losses else batch_loss)
+            losses.append(mean)
+            best.consider(weights, mean, epoch)
+        if epochs and not _finite(_weights(optimizer)):
+            raise best.restore("a weight is not finite", epochs, moved=True)
+    optimizer.zero_grad()
+    return History(losses)
+
+
+def _batches(X: Array, y: Array, size: int, rng: Any) -> Iterator[tuple[Array, Array]]:
+    if size >= len(X):
+        yield X, y
+        return
+    order = rng.permutation(len(X))
+    for start in range(0, len(X), size):
+        rows = order[start : start + size]
+        yield X[rows], y[rows]
+
+
+class _Checkpoint:
+    """The weights to go back to. The last finite ones would be no use: they are huge by then."""
+
+    def __init__(self, optimizer: Optimizer) -> None:
+        self.optimizer = optimizer
+        self.first = self.weights = _weights(optimizer)
+        self.loss, self.epoch = math.inf, 1
+
+    def consider(self, weights: list[Array], loss: float, epoch: int) -> None:
+        if loss < self.loss:
+            self.weights, self.loss, self.epoch = weights, loss, epoch
+
+    def restore(self, problem: str, epoch: int, moved: bool) -> FloatingPointError:
+        """Put the weights back, and return the error that explains why."""
+        self.optimizer.zero_grad()
+        if not moved:
+            return FloatingPointError(
+                f"{problem} before any update, so the learning rate is not the cause. "
+                "autodiff.find_nan(loss(model(X), y)) names the op that is."
+            )
+        if not _finite(self.weights):  # a saturated neuron can hide an infinite weight
+            self.weights, self.epoch = self.first, 1
+        for p, data in zip(self.optimizer.params, self.weights):
+            p.data = data
+        self.optimizer.reset()
+        return FloatingPointError(
+            f"{problem} in epoch {epoch}. The learning rate, {self.optimizer.lr:g}, is probably "
+            f"too large: try {self.optimizer.lr / 10:g}, or scale the inputs. "
+            f"The weights are back to what they were at the start of epoch {self.epoch}."
+        )
+
+
+def _weights(optimizer: Optimizer) -> list[Array]:
+    return [p.data * 1 for p in optimizer.params]  # × 1 copies an array, and is quick on a float
+
+
+def _finite(weights: list[Array]) -> bool:
+    return all(np.isfinite(data).all() for data in weights)
+
+
+def _optimizer_for(model: Module, optimizer: Any) -> Optimizer:
+    if optimizer is None:
+        return Adam(model.parameters(), lr=0.01)
+    if not isinstance(optimizer, Optimizer):
+        raise TypeError(
+            f"optimizer must be one such as nn.SGD(model.parameters(), lr=0.1), not {optimizer!r}"
+        )
+    if isinstance(model, Module) and set(model.parameters()).isdisjoint(optimizer.params):
+        raise ValueError(
+            "the optimizer holds none of this model's parameters, so the model would not learn. "
+            "Make a new one from model.parameters()."
+        )
+    return optimizer
+
+
+def _examples(model: Module, X: Any, y: Any) -> tuple[Array, Array]:
+    X, y = _table("X", X), _table("y", y)
+    if len(X) != len(y):
+        raise ValueError(f"X has {len(X)} rows, but y has {len(y)}")
+    first = model[0] if isinstance(model, Sequential) and len(model) else model
+    if X.ndim == 1 and isinstance(first, ScalarModule | Linear):
+        X = X[:, None]  # one input for each case
+    return X, y
+
+
+def _table(name: str, rows: Any) -> Array:
+    """A plain array with a row for each case. Integers stay integers: they may be indices."""
+    try:
+        table = as_array(rows)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} must hold numbers, in rows of one length: {error}") from None
+    if isinstance(table, Value):
+        table = np.asarray(table.data)
+    elif (given := np.asarray(rows)).dtype.kind in "iu":
+        table = given
+    if not table.ndim or not table.size:
+        raise ValueError(f"{name} needs a row for each case, but has shape {table.shape}")
+    if not (finite := np.isfinite(table)).all():
+        row = np.argwhere(~finite)[0, 0]
+        raise ValueError(f"{name} has a missing or infinite number in row {row}, counting from 0")
+    return table
