@@ -7,6 +7,7 @@ from .value import Value  # first: it brings in the ops, which are made of Value
 
 # isort: split
 from .backward import gradients, nodes
+from .compiling import Compiled, compile
 from .define import Op, op
 from .formulas import LATEX, Formula, working
 from .ops import (

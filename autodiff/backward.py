@@ -60,14 +60,18 @@ def chain_rule(
         operands, out, arguments = node.operands, node._data, node.arguments
         if view:
             operands, out, arguments = view(node)
-        for rule, input in zip(node.op.rules, operands):
+        given = (upstream, out) + arguments
+        position = -1
+        for input in operands:
+            position += 1
             if not isinstance(input, Value) and type(input) is not list:
                 continue  # a constant needs no gradient
+            rule = node.op.rules[position]
             if stop_at and stop_at(node, input):
                 contribution = None
                 breakpoint()  # `step` leads into the rule. Look at `node`, `upstream`, `input`.
             try:
-                contribution = rule(upstream, out, *arguments, **node.settings)
+                contribution = rule(*given, **node.settings) if node.settings else rule(*given)
                 if isinstance(input, Value):
                     send(contribution, input)
                 else:
@@ -75,7 +79,7 @@ def chain_rule(
                         if isinstance(item, Value):
                             send(share, item)
             except Exception as error:
-                errors.blame_rule(error, node, rule, [x is input for x in operands])
+                errors.blame_rule(error, node, position)
                 raise
     return grads
 
@@ -124,11 +128,12 @@ def gradients(root: Value, seed: Any = None) -> dict[Value, Any]:
     return {node: np.array(grad) if node.shape else float(grad) for node, grad in grads.items()}
 
 
-def nodes(root: Value, through: Callable[[Value], bool] | None = None) -> list[Value]:
-    """`root` and all behind it, oldest first. With `through`, look only behind nodes it accepts."""
-    if not isinstance(root, Value):
-        raise errors.not_a_value(root)
-    found, unexplored = {root}, [root]
+def nodes(*roots: Value, through: Callable[[Value], bool] | None = None) -> list[Value]:
+    """The roots and all behind them, oldest first. `through` says which nodes to look behind."""
+    for root in roots:
+        if not isinstance(root, Value):
+            raise errors.not_a_value(root)
+    found, unexplored = set(roots), list(roots)
     while unexplored:
         node = unexplored.pop()
         if through is None or through(node):

@@ -23,13 +23,15 @@ from numpy import float64
 
 from .support import errors
 from .support.data import Array, as_result
-from .support.modes import MODE, USUAL, note_source
+from .support.modes import MODE, USUAL, users_line
 from .support.operands import read
 from .support.signature import Signature
-from .value import NO_SETTINGS, Value, clock
+from .value import NO_SETTINGS, Value, clock, holds_value
 
 Function = Callable[..., Any]
 Rule = TypeVar("Rule", bound=Function)
+NUMBERS = {float, int, float64}
+blank = object.__new__  # makes an object without running its __init__
 
 
 class Op:
@@ -61,23 +63,29 @@ class Op:
         """Run the forward function on plain numbers, and record the call if a Value took part."""
         if settings or len(operands) != self.signature.plain_arity:
             operands, settings = self.signature.bind(operands, settings)
-        arguments: tuple[Any, ...] = ()
-        has_value = False
-        for x in operands:  # scalars are the common case, and need nothing copied
-            if type(x) is Value:
-                x, has_value = x._data, True
-            elif type(x) is float or (type(x) is int and None not in self.rules):
-                x = float64(x)
-            if type(x) is not float64:
-                operands, arguments, has_value = read(self, operands)
-                break
-            arguments += (x,)
-
         mode = MODE.get()
-        if has_value and mode is not USUAL and mode.tracer:
-            return mode.tracer.trace(self, operands, arguments, settings)
+        if mode.tracer and holds_value(operands):
+            return mode.tracer.trace(self, operands, settings)
+
+        operands, arguments, has_value = read(self, operands)
         out = self.run(arguments, settings)
-        return self.record(out, operands, arguments, settings) if has_value else out
+        if not has_value:
+            return out
+
+        node = self.record(out, operands, arguments, settings)
+        if mode.sources:
+            node.source = users_line()
+        if not mode.recording:  # under no_grad() a result forgets where it came from
+            node.operands = node.arguments = ()
+        return node
+
+    def infix(self, a: Any, b: Any) -> Value:
+        """The same as `self(a, b)`, for + − × ÷ and **. Two scalars need no copying or checking."""
+        x = a._data if type(a) is Value else float64(a) if type(a) in NUMBERS else None
+        y = b._data if type(b) is Value else float64(b) if type(b) in NUMBERS else None
+        if type(x) is float64 and type(y) is float64 and MODE.get() is USUAL:
+            return self.record(self.forward(x, y), (a, b), (x, y), NO_SETTINGS)
+        return self(a, b)
 
     def run(self, arguments: tuple[Any, ...], settings: Mapping[str, Any]) -> Array:
         try:
@@ -97,7 +105,7 @@ class Op:
         """Make the node that holds `out`, and all that its rules will need."""
         if type(out) is not float64:
             out.setflags(write=False)
-        node = object.__new__(Value)
+        node = blank(Value)
         node._data = out
         node._grad = None
         node._born = next(clock)
@@ -107,10 +115,6 @@ class Op:
         node.arguments = arguments
         node.settings = settings or NO_SETTINGS
         node.source = None
-        if (mode := MODE.get()) is not USUAL:
-            node.source = note_source()
-            if not mode.recording:  # under no_grad() a result forgets where it came from
-                node.operands = node.arguments = ()
         return node
 
     def __reduce__(self) -> str:

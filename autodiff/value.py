@@ -45,9 +45,12 @@ class Value:
     def __init__(self, data: Any, label: str = "") -> None:
         if not isinstance(label, str):
             raise errors.bad_label(label)
-        self.label, self.op, self.source, self._grad = label, None, note_source(), None
+        self.label, self.op, self._grad = label, None, None
         self.operands, self.arguments, self.settings = (), (), NO_SETTINGS
-        if type(data) is float or not holds_value(data):
+        self.source = note_source()
+        if type(data) is float or type(data) is int:
+            self._data = float64(data)
+        elif not holds_value(data):
             self._data = as_data(data, copy=True)
         else:  # stay connected to the Values inside
             node = ops.identity(data)
@@ -172,17 +175,17 @@ class Value:
     # Operators and methods: each one only calls an op
 
     # fmt: off
-    def __add__(self, other: Any) -> Value: return ops.add(self, other)
-    def __sub__(self, other: Any) -> Value: return ops.subtract(self, other)
-    def __mul__(self, other: Any) -> Value: return ops.multiply(self, other)
-    def __truediv__(self, other: Any) -> Value: return ops.divide(self, other)
-    def __pow__(self, other: Any) -> Value: return ops.power(self, other)
+    def __add__(self, other: Any) -> Value: return ops.add.infix(self, other)
+    def __sub__(self, other: Any) -> Value: return ops.subtract.infix(self, other)
+    def __mul__(self, other: Any) -> Value: return ops.multiply.infix(self, other)
+    def __truediv__(self, other: Any) -> Value: return ops.divide.infix(self, other)
+    def __pow__(self, other: Any) -> Value: return ops.power.infix(self, other)
     def __matmul__(self, other: Any) -> Value: return ops.matmul(self, other)
-    def __radd__(self, other: Any) -> Value: return ops.add(other, self)
-    def __rsub__(self, other: Any) -> Value: return ops.subtract(other, self)
-    def __rmul__(self, other: Any) -> Value: return ops.multiply(other, self)
-    def __rtruediv__(self, other: Any) -> Value: return ops.divide(other, self)
-    def __rpow__(self, other: Any) -> Value: return ops.power(other, self)
+    def __radd__(self, other: Any) -> Value: return ops.add.infix(other, self)
+    def __rsub__(self, other: Any) -> Value: return ops.subtract.infix(other, self)
+    def __rmul__(self, other: Any) -> Value: return ops.multiply.infix(other, self)
+    def __rtruediv__(self, other: Any) -> Value: return ops.divide.infix(other, self)
+    def __rpow__(self, other: Any) -> Value: return ops.power.infix(other, self)
     def __rmatmul__(self, other: Any) -> Value: return ops.matmul(other, self)
     def __neg__(self) -> Value: return ops.negative(self)
     def __pos__(self) -> Value: return self
@@ -263,7 +266,8 @@ class Value:
         return self - other
 
     def _refuse_lost_update(self, sign: str, other: Any) -> None:
-        if self.op is None and not isinstance(other, Value) and np.any(self._grad):
+        holds_gradient = self.op is None and self._grad is not None and np.any(self._grad)
+        if holds_gradient and not isinstance(other, Value):
             raise errors.lost_update(sign)
 
     def _refuse_conversion(self, *_: Any, **__: Any) -> NoReturn:

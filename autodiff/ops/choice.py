@@ -1,16 +1,40 @@
 """Ops that pick one of their inputs. The gradient goes to whichever was picked."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
-from ..define import op
+from ..define import NUMBERS, Op, op
 from ..support.data import Array
 
 
-@op(python="x if condition else y")
+class Choice(Op):
+    """Rules mask with `where` all the time, so three plain scalars go the short way."""
+
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        if len(operands) == 3 and not keywords:
+            condition, x, y = operands
+            if type(condition) is np.bool and type(x) in NUMBERS and type(y) in NUMBERS:
+                return np.float64(x if condition else y)
+        return super().__call__(*operands, **keywords)
+
+
+@partial(Choice, python="x if condition else y")
 def where(condition: Array, x: Array, y: Array) -> Array:
-    if isinstance(x, float) and isinstance(y, float) and isinstance(condition, bool | np.bool):
-        return x if condition else y  # np.where would take twenty times as long
+    if type(x) is np.ndarray and type(condition) is np.ndarray and _blanks_out(condition, x, y):
+        # Multiplying the bits by 0 or 1 is exact, even for inf, and far quicker than choosing.
+        out = np.empty_like(x)
+        np.multiply(x.view(f"i{x.itemsize}"), condition, out=out.view(f"i{x.itemsize}"))
+        return out
     return np.where(condition, x, y)
+
+
+def _blanks_out(condition: Array, x: Array, y: Array) -> bool:
+    """Whether this is `where(mask, x, 0)` on a large array."""
+    if x.size < 1000 or condition.shape != x.shape or condition.dtype != bool:
+        return False
+    return not np.ndim(y) and y == 0 and not np.signbit(y)
 
 
 @where.wrt("x")

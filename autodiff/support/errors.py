@@ -96,10 +96,9 @@ def blame_forward(
     prefix(error, describe_call(op, arguments, settings), advice)
 
 
-def blame_rule(error: Exception, node: Any, rule: Any, suspects: list[bool]) -> None:
+def blame_rule(error: Exception, node: Any, position: int) -> None:
     """Name the op, its rule and the user's line, in an error from the backward walk."""
-    inputs = zip(node.op.signature.inputs, node.op.rules, suspects)
-    name = next(name for name, its_rule, suspect in inputs if suspect and its_rule is rule)
+    name, rule = node.op.signature.inputs[position], node.op.rules[position]
     advice = f"The node was made at {node.source}\n" if node.source else ""
     if rule is None:
         raise NotImplementedError(

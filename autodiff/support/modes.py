@@ -90,7 +90,9 @@ class CompileError(TypeError):
 def refuse_while_tracing(action: str, advice: str = "") -> None:
     """Guard what would freeze today's numbers into a recorded program."""
     if MODE.get().tracer:
-        advice = advice or "Keep it a Value: use ops such as np.exp(v), v.detach() and v[index]."
+        advice = (
+            advice or "Keep it a Value: use ops such as np.exp(v), v.detach() or Value(table)[v]."
+        )
         raise CompileError(
             f"{action} cannot be recorded, since the answer may differ on the next call.\n"
             f"  {users_line()}\n{advice}"

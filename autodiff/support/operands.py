@@ -21,6 +21,18 @@ def read(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ..
     An operand stays a `list` only if it holds a Value. When the call will be recorded, arrays
     are frozen, so that its gradient cannot go stale.
     """
+    scalars: tuple[float64, ...] = ()
+    has_value = False
+    for x in given:  # the common case needs none of that
+        if type(x) is Value:
+            x, has_value = x._data, True
+        if type(x) is not float64:
+            return _read_any(op, given)
+        scalars += (x,)
+    return given, scalars, has_value
+
+
+def _read_any(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ...], bool]:
     operands = []
     has_value = False
     for i, x in enumerate(given):

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..define import Op
 from ..value import Value
+from .operands import read
 
 
 class Tracer:
@@ -13,11 +14,6 @@ class Tracer:
     def __init__(self) -> None:
         self.plain: set[Value] = set()  # nodes that stand in for plain numbers
 
-    def trace(
-        self,
-        op: Op,
-        operands: tuple[Any, ...],
-        arguments: tuple[Any, ...],
-        settings: Mapping[str, Any],
-    ) -> Value:
+    def trace(self, op: Op, operands: tuple[Any, ...], settings: Mapping[str, Any]) -> Any:
+        operands, arguments, _ = read(op, operands)
         return op.record(op.run(arguments, settings), operands, arguments, settings)

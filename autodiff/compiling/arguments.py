@@ -1,0 +1,71 @@
+"""Standing in for a function's arguments while it is recorded."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..support.data import as_data, snapshot
+from ..value import Value
+
+Path = tuple[Any, ...]  # where a part of the arguments lies: (0, 2, 1) is args[0][2][1]
+CONTAINERS = (list, tuple, dict)
+SWITCHES = (bool, str, type(None))  # these choose a program, as shapes do
+
+
+class Keywords(dict[str, Any]):
+    """Keyword arguments, carried as one last positional argument."""
+
+
+class Part(NamedTuple):
+    """A container, a switch, a number or an array among the arguments."""
+
+    path: Path
+    example: Any
+
+
+class StandIns:
+    """The arguments, with a Value in place of each number and array."""
+
+    def __init__(self, args: tuple[Any, ...]) -> None:
+        self.parts: list[Part] = []
+        self.paths: dict[Value, Path] = {}
+        self.examples: dict[Value, Any] = {}
+        self.args = self._replace(args, ())
+
+    def call(self, f: Callable[..., Any]) -> Any:
+        if self.args and type(self.args[-1]) is Keywords:
+            return f(*self.args[:-1], **self.args[-1])
+        return f(*self.args)
+
+    def _replace(self, x: Any, path: Path) -> Any:
+        self.parts.append(Part(path, x))
+        if type(x) in SWITCHES:
+            return x
+        if type(x) in (dict, Keywords):
+            return type(x)({key: self._replace(item, (*path, key)) for key, item in x.items()})
+        if type(x) in CONTAINERS:
+            return type(x)(self._replace(item, (*path, i)) for i, item in enumerate(x))
+        is_numeric = type(x) is np.ndarray or isinstance(x, int | float | np.generic)
+        if not is_numeric or (array := np.asarray(x)).dtype.kind not in "biuf":
+            raise TypeError(
+                f"a compiled function takes numbers, arrays and lists of them, but argument "
+                f"{path[0] + 1} holds a {type(x).__name__}. Close over models and parameters, "
+                "and convert tables with np.asarray."
+            )
+        stand_in = Value(0.0)
+        data = as_data(array) if array.dtype.kind == "f" else array[()]  # integers stay integers
+        stand_in._data = snapshot(data) if data.ndim else data
+        self.paths[stand_in], self.examples[stand_in] = path, x
+        return stand_in
+
+
+def parameter_names(f: Callable[..., Any], args: tuple[Any, ...]) -> list[str]:
+    """What `f` calls each of these arguments."""
+    parameters = inspect.signature(f).parameters.values()
+    names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    return [
+        "keywords" if type(x) is Keywords else names[i] if i < len(names) else "arg"
+        for i, x in enumerate(args)
+    ]

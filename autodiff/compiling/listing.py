@@ -1,0 +1,113 @@
+"""A straight-line program: its lines without repeats or dead code, and their names."""
+
+import keyword
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from .templates import ATOM, NAMES, Template
+
+SHORT = 48  # characters; an unnamed result this short that is used once needs no line of its own
+
+
+class Line:
+    """One expression, and the earlier ones that it uses."""
+
+    __slots__ = ("binding", "gradient_of", "label", "operands", "template", "text", "uses")
+
+    def __init__(self, template: Template, operands: tuple["Line", ...] = ()) -> None:
+        self.template, self.operands = template, operands
+        self.text, self.binding = template.text, template.binding  # how later lines refer to it
+        self.label = ""
+        self.gradient_of: Line | None = None
+        self.uses = 0
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.lines: list[Line | str] = []  # a string is a comment
+        self.namespace: dict[str, Any] = dict(NAMES)
+        self._known: dict[Any, Line] = {}
+        self._taken = {*NAMES, *keyword.kwlist, "__debug__"}
+        self._counts: Counter[str] = Counter()
+
+    def add(self, template: Template, operands: Iterable[Line] = ()) -> Line:
+        """The line that computes this, which may be there already."""
+        key = (template.text, *operands)
+        line = self._known.get(key)
+        if line is None:
+            line = self._known[key] = Line(template, key[1:])
+            if line.operands:
+                self.lines.append(line)
+        return line
+
+    def name(self, wish: str) -> str:
+        """An identifier like `wish` that is not in use. No label can be more than a name."""
+        letters = unicodedata.normalize("NFKC", wish)
+        stem = "".join(c if f"a{c}".isidentifier() else "_" for c in letters).strip("_")[:30]
+        name = stem = unicodedata.normalize("NFKC", stem if stem.isidentifier() else f"v{stem}")
+        while name in self._taken or name == "v":
+            self._counts[stem] += 1
+            count = self._counts[stem]
+            name = f"{stem}{count}" if stem == "v" else f"{stem}_{count + 1}"
+        self._taken.add(name)
+        return name
+
+    def provide(self, wish: str, x: Any) -> str:
+        """Put a function or a constant where the program can find it."""
+        name = self.name(wish)
+        self.namespace[name] = x
+        return name
+
+    def source(self, name: str, parameters: list[str], results: list[Line]) -> str:
+        self._count_uses(results)
+        body = []
+        for line in self.lines:
+            if isinstance(line, str):
+                body += ["", f"# {line}"]
+            elif line.uses and (statement := self._statement(line)):
+                body.append(statement)
+        returned = ", ".join(line.text for line in results)
+        body += ["", *_wrapped("return (", returned, ",)" if len(results) == 1 else ")")]
+        head = _wrapped(f"def {name}(", ", ".join(parameters), "):")
+        return "\n".join([*head, textwrap.indent("\n".join(body[1:]), "    "), ""])
+
+    def _count_uses(self, results: list[Line]) -> None:
+        for line in results:
+            line.uses += 2  # so that it gets a name
+        for earlier in reversed(self.lines):
+            if isinstance(earlier, Line) and earlier.uses:
+                for operand in earlier.operands:
+                    operand.uses += 1
+
+    def _statement(self, line: Line) -> str:
+        """The line as an assignment, or nothing if it is to be written out where it is used."""
+        operands = zip(line.operands, line.template.needs)
+        line.text = line.template.text.format(
+            *[x.text if x.binding >= needed else f"({x.text})" for x, needed in operands]
+        )
+        of = line.gradient_of
+        wish = line.label or (f"d_{of.text}" if of and of.text.isidentifier() else "")
+        if line.uses == 1 and not wish and len(line.text) <= SHORT:
+            return ""
+        expression, line.text, line.binding = line.text, self.name(wish or "v"), ATOM
+        return f"{line.text} = {expression}"
+
+
+def _wrapped(opening: str, items: str, closing: str) -> list[str]:
+    if len(opening + items + closing) <= 88:
+        return [opening + items + closing]
+    return [
+        opening,
+        *textwrap.wrap(
+            items,
+            84,
+            initial_indent="    ",
+            subsequent_indent="    ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        ),
+        closing,
+    ]

@@ -1,0 +1,119 @@
+"""The tracer that `compile` records with."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import ops
+from ..define import Op
+from ..ops.logic import Flat
+from ..support.data import FLOAT32, Array
+from ..support.modes import MODE, refuse_while_tracing
+from ..support.tracer import Tracer
+from ..value import Value, holds_value
+
+# Given only integers or masks, these do as NumPy would and return the same, fit to index with.
+WHOLE = {
+    op: Flat(op.forward, op.symbol, op.python)
+    for op in (
+        *(ops.add, ops.subtract, ops.multiply, ops.negative, ops.abs, ops.maximum, ops.minimum),
+        *(ops.sum, ops.max, ops.min, ops.where, ops.getitem, ops.stack, ops.concatenate),
+        *(ops.reshape, ops.squeeze, ops.expand_dims, ops.transpose, ops.broadcast_to),
+    )
+}
+
+
+@Flat
+def cast(x: Array, *, dtype: Any) -> Array:
+    return np.asarray(x).astype(dtype)[()]
+
+
+class Recorder(Tracer):
+    """Keeps plain numbers behaving as plain numbers do, and refuses shapes that depend on data."""
+
+    simplifying = False  # only for the rules: the user's own nodes may yet be given labels
+
+    def trace(self, op: Op, operands: tuple[Any, ...], settings: Mapping[str, Any]) -> Any:
+        if self.simplifying and (same := _simplified(op, operands)) is not None:
+            return same
+        if op is ops.getitem:
+            operands = (operands[0], [_checked_index(part) for part in operands[1]])
+        if op is ops.astype and operands[0] in self.plain:
+            op = cast
+        elif any(map(_has_integer_value, operands)):
+            op, operands = _for_integers(op, operands)
+        node = super().trace(op, operands, settings)
+        if isinstance(op, Flat) or self.plain.issuperset(node.inputs):
+            self.plain.add(node)
+        elif not MODE.get().recording:
+            return super().trace(ops.stop_gradient, (node,), {})
+        return node
+
+
+def _checked_index(part: Any) -> Any:
+    if not holds_value(part):
+        return part
+    part = part if isinstance(part, Value) else ops.stack(part)
+    if part.dtype == bool:
+        refuse_while_tracing(
+            "indexing with a mask, whose result has a shape that depends on data,",
+            "Write where(mask, x, 0) in place of x[mask], and divide by mask.sum() for a mean.",
+        )
+    return part
+
+
+def _has_integer_value(x: Any) -> bool:
+    if isinstance(x, Value):
+        return type(x._data) is not np.float64 and x.dtype.kind != "f"
+    return isinstance(x, list | tuple) and any(map(_has_integer_value, x))
+
+
+def _for_integers(op: Op, operands: tuple[Any, ...]) -> tuple[Op, tuple[Any, ...]]:
+    """Either the op that keeps these integers whole, or else the operands as floats."""
+    numbers = [x for x, rule in zip(operands, op.rules) if rule]
+    kinds = set().union(*map(_kinds, numbers))
+    if op in WHOLE and kinds <= set("biu"):
+        return (ops.logical_or if op is ops.add and kinds == {"b"} else WHOLE[op]), operands
+    narrow = any(getattr(x, "dtype", None) == FLOAT32 and x.ndim for x in numbers)
+    return op, tuple(_floats(x, narrow) if rule else x for x, rule in zip(operands, op.rules))
+
+
+def _kinds(x: Any) -> set[str]:
+    if isinstance(x, list | tuple):
+        return set().union(*map(_kinds, x))
+    return {(x if isinstance(x, Value) else np.asarray(x)).dtype.kind}
+
+
+def _floats(x: Any, narrow: bool) -> Any:
+    if not _has_integer_value(x):
+        return x
+    if isinstance(x, Value):
+        return cast(x, dtype=np.float32 if narrow and x.ndim else np.float64)
+    return [_floats(item, narrow) for item in x]
+
+
+def _simplified(op: Op, operands: tuple[Any, ...]) -> Any:
+    """The result, if it is exactly known without the op: 1·x, x¹, `False and x` and the like."""
+    first, last = operands[0], operands[-1]
+    if op is ops.multiply and _is(first, 1) and not _has_integer_value(last):
+        return last
+    if (
+        op in (ops.multiply, ops.divide, ops.power)
+        and _is(last, 1)
+        and not _has_integer_value(first)
+    ):
+        return first
+    if op is ops.logical_and and (_is(first, 0) or _is(last, 0)):
+        return np.zeros(np.broadcast_shapes(np.shape(first), np.shape(last)), bool)[()]
+    if op is ops.where and not isinstance(first, Value) and np.all(first) == np.any(first):
+        chosen = operands[1 if np.any(first) else 2]
+        if isinstance(chosen, Value) and chosen.shape == np.broadcast_shapes(
+            *map(np.shape, operands)
+        ):
+            return chosen
+    return None
+
+
+def _is(x: Any, number: int) -> bool:
+    return isinstance(x, float | int | np.bool) and x == number
