@@ -1,0 +1,94 @@
+import autodiff as ad
+import viz
+from autodiff import Value
+
+
+def forked(name="x", **options):
+    with ad.trace_source():
+        x, w = Value(3, name), Value(2)
+        square = x * x
+        product = w * x
+        L = square + product
+    return viz.backprop(L, **options)
+
+
+def shown(picture):
+    return {text.get_label(): text for text in picture.figure.texts}
+
+
+def test_captions_do_the_arithmetic():
+    assert forked().captions == [
+        "The forward pass has put a value on every arc: L = 15",
+        "The backward pass starts at the end: ∂L/∂L = 1",
+        "∂L/∂square = ∂L/∂L × 1 = 1 × 1 = 1",
+        "∂L/∂product = ∂L/∂L × 1 = 1 × 1 = 1",
+        "∂L/∂w = ∂L/∂product × x = 1 × 3 = 3",
+        "∂L/∂x += ∂L/∂product × w = 1 × 2 = 2",
+        "∂L/∂x += ∂L/∂square × x = 1 × 3 = 3; running sum 2 + 3 = 5",
+        "∂L/∂x += ∂L/∂square × x = 1 × 3 = 3; running sum 5 + 3 = 8",
+        "Every node has its gradient.  ∂L/∂x = 8,  ∂L/∂w = 3",
+    ]
+
+
+def test_one_gradient_appears_on_each_slide_and_nothing_moves(measure):
+    pictures = list(forked())
+    last = shown(pictures[-1])
+    counts = []
+    for picture in pictures:
+        measure(picture).check(18)
+        texts = shown(picture)
+        assert all(text.get_position() == last[key].get_position() for key, text in texts.items())
+        counts.append(sum(key.startswith("arc") and key.endswith("gradient") for key in texts))
+    assert counts == [0, 0, 1, 2, 3, 4, 5, 6, 6]
+
+
+def test_a_fork_shows_its_running_sum():
+    sums = [shown(picture)["node0/gradient"].get_text() for picture in forked()[5:]]
+    assert sums == ["◂ 2", "◂ 2 + 3 = 5", "◂ 2 + 3 + 3 = 8", "◂ 2 + 3 + 3 = 8"]
+
+
+def test_korean_captions():
+    captions = forked(lang="ko").captions
+    assert captions[0].startswith("순전파")
+    assert captions[-2].endswith("누적 합 5 + 3 = 8")
+
+
+def test_arrays_and_a_lone_leaf(measure):
+    W, x = Value([[1, 2], [3, 4]]), Value([1, -1])
+    deck = viz.backprop((W @ x + x).sum(), local=True)
+    assert deck.captions[-2].endswith("[1, 1] + [4, 6] = [5, 7]")
+    measure(deck[-2]).check(11)
+    assert len(viz.backprop(Value(1))) == 3
+
+
+def test_a_cut_deck_says_so_and_keeps_true_totals():
+    x = Value(2, "x")
+    deck = viz.backprop(sum(x * 1.0 for _ in range(1500)))
+    assert len(deck) < 40
+    assert shown(deck[0])["note"].get_text().startswith("Cut to depth")
+    assert deck.captions[-1].endswith("= 1500")
+    assert "These paths have 4,499 arcs" in deck.html()
+
+
+def test_the_page(page, tmp_path):
+    page.goto(forked("</script>").save(tmp_path / "deck.html").as_uri())
+
+    def lit():
+        keys = page.locator("[data-state=lit]").evaluate_all("all => all.map(g => g.dataset.key)")
+        return {key.split("/")[0] for key in keys}
+
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    assert page.inner_text(".deck-captions .current").startswith("∂L/∂w =")
+    assert lit() == {"arc2", "node1"}
+
+    page.click("[data-key='arc2/value'] text")
+    assert page.inner_text(".deck-detail-title") == "Arc from w to product"
+    detail = page.inner_text(".deck-detail-text")
+    assert "∂product/∂w = </script> = 3" in detail
+    assert "product = w * x" in detail
+
+    page.click("[data-key='node0/name'] text")
+    assert "= 8, the sum of 3 paths" in page.inner_text(".deck-detail-text")
+    assert {"arc0", "arc1", "arc3"} <= lit()
+    assert lit().isdisjoint({"arc2", "node1"})

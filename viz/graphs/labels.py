@@ -1,0 +1,159 @@
+"""What is written on each node and each arc."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import autodiff
+from autodiff import Step, Value
+from viz.drawing import Style, shorten, text_width
+from viz.graphs.arcs import Arc
+from viz.graphs.views import View
+
+SIZE = 14  # of all text, before the scene is scaled to the slide
+NAME_WIDTH, NAME_LINES = 130, 3
+WIDE, NARROW = 190, 70  # two widths at which to break arrays, sums and products into lines
+BLANK = "_______"
+ORDER_MATTERS = {"−", "÷", "^", "@"}
+
+# Pointers along the forward and the backward pass. An arrow would read as a minus sign.
+FORWARD = {"LR": "{} ▸", "RL": "◂ {}", "TB": "▾ {}", "BT": "▴ {}"}
+BACKWARD = {"LR": "◂ {}", "RL": "{} ▸", "TB": "▴ {}", "BT": "▾ {}"}
+
+
+class Line(NamedTuple):
+    role: str  # the last part of its key
+    text: str
+    color: str
+    earlier: Sequence[str] = ()  # what a deck shows here first, which needs room too
+
+
+@dataclass(frozen=True)
+class Labels:
+    view: View
+    style: Style
+    local: bool = False  # whether arcs show upstream × local
+    blanks: Collection[Value] = ()  # the nodes whose gradients are left to the reader
+    width: float = WIDE
+
+    def of_node(self, node: Value) -> list[Line]:
+        """A node has numbers of its own only where no single arc shows them."""
+        graph, colors = self.view.graph, self.style.colors
+        lines = [Line("name", self.name(node), colors.ink)]
+        if node.op:
+            lines.append(Line("op", _short(self._operation(node)), colors.ink))
+        if node.shape:
+            lines.append(Line("shape", str(node.shape), colors.muted))
+        shown = self.view.shown_out[node]
+        if not shown:
+            lines.append(self._value(graph.value(node)))
+        if shown != 1 or len(graph.out_of[node]) != 1:
+            *earlier, total = self._totals(node)
+            lines.append(Line("gradient", total, colors.gradient, earlier))
+        if count := self.view.left_out(node):
+            more = self.style.say("graph.more" if count > 1 else "graph.one_more", count=count)
+            lines.append(Line("more", more, colors.muted))
+        return lines
+
+    def of_arc(self, arc: Arc) -> list[Line]:
+        if arc.step is None:
+            return [Line("value", self._number(arc.value), self.style.colors.muted)]
+        gradient = self._backward(self._contribution(arc.step))
+        return [self._value(arc.value), Line("gradient", gradient, self.style.colors.gradient)]
+
+    def legend(self) -> list[Line]:
+        say, colors = self.style.say, self.style.colors
+        root = shorten(self.view.graph.names[self.view.graph.root], SIZE, NAME_WIDTH)
+        gradient = say("graph.factors" if self.local else "graph.gradient", root=root)
+        lines = [
+            Line("value", FORWARD[self.style.direction].format(say("graph.value")), colors.value),
+            Line("gradient", self._backward(gradient), colors.gradient),
+        ]
+        if any(arc.step is None for arc in self.view.arcs):
+            lines.append(Line("constant", f"╌╌ {say('graph.constant')}", colors.muted))
+        return lines
+
+    def name(self, node: Value) -> str:
+        return _short(self.view.graph.names[node])
+
+    def running_sum(self, step: Step) -> str:
+        """What a fork shows once this step is done, as a sum if it has few terms."""
+        total = self._number(step.total)
+        arcs = self.view.graph.out_of[step.input]
+        if step.before is not None and len(arcs) <= 4 and not step.input.shape:
+            steps = [arc.step for arc in arcs if arc.step]
+            shares = (self._number(s.contribution) for s in steps[: steps.index(step) + 1])
+            total = self._broken("\t+ ".join(shares).replace("+ −", "− ") + f"\t= {total}")
+        return self._backward(total)
+
+    def _totals(self, node: Value) -> list[str]:
+        graph = self.view.graph
+        if node is graph.root:
+            return [self._backward(self._number(graph.seed))]
+        if node in self.blanks:
+            return [self._backward(BLANK)]
+        arcs = [arc for arc in graph.out_of[node] if arc in self.view.arcs]
+        return [self.running_sum(a.step) for a in [*arcs, graph.out_of[node][-1]] if a.step]
+
+    def _contribution(self, step: Step) -> str:
+        blank = step.input in self.blanks
+        contribution = BLANK if blank else self._number(step.contribution)
+        if not self.local or step.local is None:
+            return contribution
+        upstream, local = (BLANK if blank else self._number(x) for x in (step.upstream, step.local))
+        local = f"({local})" if local.startswith("−") else local
+        product = f"{upstream}\t× {local}" if step.node.shape else f"{upstream} × {local}"
+        if step.node.shape not in ((), step.input.shape):
+            product = f"Σ({product})"  # broadcasting, undone
+        return self._broken(f"{product}\t= {contribution}")
+
+    def _operation(self, node: Any) -> str:
+        """The op's symbol, with whatever else is needed to know what it did."""
+        op, graph = node.op, self.view.graph
+        arcs = graph.into(node)
+        if op.name == "getitem":
+            return autodiff.working(node, graph.names, self.style.digits).text
+        if op.symbol in ORDER_MATTERS and len(arcs) == 2:
+            return f" {op.symbol} ".join(map(self._operand, arcs))
+        chosen = [
+            f"{name}={getattr(setting, '__name__', setting)}"
+            for name, setting in node.settings.items()
+            if np.ndim(setting) == 0 or isinstance(setting, tuple)
+            if setting != op.signature.defaults.get(name)
+        ]
+        return "\n".join([op.symbol, *chosen])
+
+    def _operand(self, arc: Arc) -> str:
+        if arc.tail is not None:
+            return shorten(self.view.graph.names[arc.tail], SIZE, NAME_WIDTH / 2 - SIZE)
+        number = "[…]" if np.ndim(arc.value) else self.style.number(arc.value)
+        return f"({number})" if number.startswith("−") else number
+
+    def _value(self, x: Any) -> Line:
+        text = FORWARD[self.style.direction].format(self._number(x))
+        return Line("value", text, self.style.colors.value)
+
+    def _backward(self, text: str) -> str:
+        return BACKWARD[self.style.direction].format(text)
+
+    def _number(self, x: Any) -> str:
+        text = self.style.number(x)
+        return self._broken(text.replace("], [", "],\n[").replace(", ", ",\t"))
+
+    def _broken(self, text: str) -> str:
+        """Break lines that are too wide, but only at tabs: never inside a number."""
+        lines = []
+        for first, *rest in (line.split("\t") for line in text.split("\n")):
+            lines.append(first)
+            for part in rest:
+                if text_width(f"{lines[-1]} {part}", SIZE) <= self.width:
+                    lines[-1] += f" {part}"
+                else:
+                    lines.append(part)
+        return "\n".join(lines)
+
+
+def _short(text: str) -> str:
+    return shorten(text, SIZE, NAME_WIDTH, NAME_LINES)

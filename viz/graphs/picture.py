@@ -1,0 +1,60 @@
+"""`graph`: the computation graph, with the value and the gradient on every arc."""
+
+from collections.abc import Collection
+from typing import Any, Unpack
+
+from autodiff import Value
+from viz.drawing import Frame, Options, Picture, Style, diagram
+from viz.graphs.arcs import Choice, Graph
+from viz.graphs.dot import dot_source
+from viz.graphs.fitting import fitted, note, scene_of
+from viz.graphs.labels import Labels
+from viz.graphs.views import View
+
+
+def graph(
+    root: Value,
+    *,
+    local: bool = False,
+    highlight: Choice | Collection[Choice] | None = None,
+    blanks: bool | Choice | Collection[Choice] = False,
+    around: Choice | None = None,
+    depth: int | None = None,
+    seed: Any = None,
+    **options: Unpack[Options],
+) -> Picture:
+    """Draw all that `root` was computed from. No `backward()` is needed, and no `.grad` changes.
+
+    Each arc shows the value that went forwards and its own share of the gradient that came back;
+    with `local`, as upstream × local = contribution. `highlight` lights the paths from a node to
+    the root. `blanks` leaves gradients to be filled in: all, or those of some nodes. A node is
+    given as a Value or by its name. An array root needs a `seed`, as in `backward`.
+
+    A graph too large to read is cut to what lies `around` one node (the highlighted one, or the
+    root), and says so. `depth` sets how many arcs away that reaches, however small the text gets.
+    """
+    style = Style.of(options)
+    whole = Graph(root, seed)
+    sources = [] if highlight is None else whole.find(highlight, "highlight")
+    centres = [*sources, root] if around is None else whole.find([around], "around")
+    if isinstance(blanks, bool):
+        hidden = set(whole.names if blanks else ())
+    else:
+        hidden = set(whole.find(blanks, "blanks"))
+
+    caption = gradients_of(whole, [node for node in sources if node not in hidden], style)
+    labels = fitted(Labels(View(whole, centres[0], []), style, local, hidden), depth, [caption])
+    frame = Frame()
+    if sources:
+        lit = labels.view.paths_from(sources)
+        keys = {*labels.view.nodes.values(), *labels.view.arcs.values()}
+        frame = Frame(caption, lit=lit, dimmed=keys - lit)
+    dot = dot_source(labels, note(labels), frame.lit)
+    return diagram(scene_of(labels, [caption]), style, frame, note(labels), dot)
+
+
+def gradients_of(whole: Graph, nodes: list[Value], style: Style) -> str:
+    """As in `∂L/∂w = −24,  ∂L/∂b = −8`, or nothing if there are too many for a caption."""
+    root = whole.names[whole.root]
+    each = (f"∂{root}/∂{whole.names[n]} = {style.number(whole.gradient(n))}" for n in nodes)
+    return ",  ".join(each) if len(nodes) <= 4 else ""

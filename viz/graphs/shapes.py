@@ -1,0 +1,114 @@
+"""A view as a scene. Each arc runs through its own label: value above, gradient below."""
+
+from collections.abc import Iterator
+
+from viz.drawing import Arrow, Box, Scene, Shape, Text, text_size, text_width
+from viz.graphs.arcs import Arc
+from viz.graphs.labels import SIZE, Labels, Line
+from viz.graphs.placing import Block, Point, place
+
+TIGHT, LOOSE = 11, 70  # the least and the most room between layers
+HEAD = 8
+LEGEND_GAP = 2 * SIZE
+
+
+class Drawing:
+    """Measures the labels, has them placed, and turns them into shapes."""
+
+    def __init__(self, labels: Labels) -> None:
+        self.labels, self.view, self.colors = labels, labels.view, labels.style.colors
+        self.direction = labels.style.direction
+        self.sideways = self.direction in ("LR", "RL")
+        self.lines: dict[str, list[Line]] = {}
+        self.blocks: dict[str, Block] = {}
+        self.links: list[tuple[str, str]] = []
+        for arc, key in self.view.arcs.items():
+            self._add_arc(arc, key)
+        for node, key in self.view.nodes.items():
+            block = self._measure(key, labels.of_node(node), padding=(14, 6))
+            # Keep operands in their written order, unless a fork's arcs would cross for it.
+            tails = [arc.tail for arc in self.view.graph.into(node) if arc.tail is not None]
+            forks = any(self.view.shown_out[tail] > 1 for tail in tails)
+            self.blocks[key] = block._replace(ordered=not forks)
+
+    def _add_arc(self, arc: Arc, key: str) -> None:
+        tail, head = self.view.tail_key(arc), self.view.nodes[arc.head]
+        lines = self.labels.of_arc(arc)
+        if arc.step is None:
+            self.blocks[tail] = self._measure(tail, lines, padding=(12, 0))
+            self.links.append((tail, head))
+        else:
+            block = self._measure(key, lines, padding=(8, 2))
+            self.blocks[key] = block._replace(through=_extent(lines[0])[1] + 1)
+            self.links += [(tail, key), (key, head)]
+
+    def _measure(self, key: str, lines: list[Line], padding: Point) -> Block:
+        widths, heights = zip(*map(_extent, lines))
+        self.lines[key] = lines
+        return Block(max(*widths, SIZE) + padding[0], sum(heights) + padding[1])
+
+    def scene(self, room: Point | None = None) -> Scene:
+        """As tight as it can be, or spread along the arcs as far as `room` allows at no cost."""
+        self.placed = placed = place(self.blocks, self.links, self.direction, TIGHT)
+        if room:
+            along = 0 if self.sideways else 1
+            extent = placed.width, placed.height + LEGEND_GAP
+            spare = room[along] * extent[1 - along] / room[1 - along] - extent[along]
+            layers = len({round(centre[along]) for centre in placed.centres.values()})
+            if spare > 0 and layers > 1:
+                gap = min(TIGHT + 0.98 * spare / (layers - 1), LOOSE)
+                self.placed = placed = place(self.blocks, self.links, self.direction, gap)
+
+        legend = self.labels.legend()
+        legend_width = sum(text_width(line.text, SIZE) + LEGEND_GAP for line in legend)
+        width = max(placed.width, legend_width)
+        shapes = [shape.placed(1, (width - placed.width) / 2, 0) for shape in self._shapes()]
+        x, y = (width - legend_width) / 2, placed.height + LEGEND_GAP - 0.65 * SIZE
+        for role, text, color, _ in legend:
+            slot = text_width(text, SIZE) + LEGEND_GAP
+            shapes.append(Text(f"legend/{role}", x + slot / 2, y, text, SIZE, color))
+            x += slot
+        return Scene(width, placed.height + LEGEND_GAP, shapes)
+
+    def _shapes(self) -> Iterator[Shape]:
+        colors, curves = self.colors, iter(self.placed.curves)
+        for arc, key in self.view.arcs.items():
+            if arc.step is None:
+                yield from self._constant(arc, next(curves))
+            else:
+                yield from self._arc(key, next(curves), next(curves))
+        for node, key in self.view.nodes.items():
+            fill = colors.panel if node.op else colors.background
+            cut = self.view.left_out(node) > 0
+            radius = 12 if node.op else 3
+            yield Box(key, *self._rectangle(key), fill, colors.ink, 1.5, radius, dashed=cut)
+            yield from self._stacked(key)
+
+    def _constant(self, arc: Arc, curve: list[Point]) -> Iterator[Shape]:
+        key, colors = self.view.tail_key(arc), self.colors
+        yield Arrow(self.view.arcs[arc], curve, colors.muted, 1, HEAD, dashed=True, curved=True)
+        yield Box(key, *self._rectangle(key), colors.background, colors.faint, 1, 3)
+        yield from self._stacked(key)
+
+    def _arc(self, key: str, before: list[Point], after: list[Point]) -> Iterator[Shape]:
+        points = [*before, before[-1], after[0], *after]  # a straight piece joins the two
+        arrow = Arrow(key, points, self.colors.muted, 1.4, HEAD, curved=True)
+        label = Box(key, *self._rectangle(key), self.colors.panel, line=0, radius=4)
+        yield from (label, arrow) if self.sideways else (arrow, label)  # never through the text
+        yield from self._stacked(key)
+
+    def _stacked(self, key: str) -> Iterator[Text]:
+        x, y = self.placed.centres[key]
+        heights = [_extent(line)[1] for line in self.lines[key]]
+        y -= sum(heights) / 2
+        for line, height in zip(self.lines[key], heights):
+            yield Text(f"{key}/{line.role}", x, y + height / 2, line.text, SIZE, line.color)
+            y += height
+
+    def _rectangle(self, key: str) -> tuple[float, float, float, float]:
+        return *self.placed.centres[key], *self.blocks[key][:2]
+
+
+def _extent(line: Line) -> Point:
+    widths, heights = zip(*(text_size(text, SIZE) for text in (line.text, *line.earlier)))
+    return max(widths), max(heights)

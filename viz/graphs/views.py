@@ -1,0 +1,77 @@
+"""The part of a graph that a picture shows: all of it, or what lies near one node."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from autodiff import Value, on_paths
+from viz.graphs.arcs import Arc, Graph
+
+FAN = 5  # a wide node is summarised by this many of its arcs, in and out
+
+# Layout cannot be interrupted, and its time grows quickly with both of these.
+MOST_ARCS = 400
+MOST_LENGTH = 1500  # of all arcs together, counted in the layers that each spans
+
+
+class View:
+    """Some arcs and their nodes, each with its key in the scene."""
+
+    def __init__(self, graph: Graph, centre: Value, arcs: Iterable[Arc], depth: int = 0) -> None:
+        self.graph, self.centre, self.depth = graph, centre, depth
+        shown = set(arcs)
+        ends = {centre} | {end for arc in shown for end in (arc.tail, arc.head)}
+        nodes = [node for node in graph.names if node in ends]
+        in_order = [arc for node in nodes for arc in graph.into(node) if arc in shown]
+        self.nodes = {node: f"node{n}" for n, node in enumerate(nodes)}
+        self.arcs = {arc: f"arc{n}" for n, arc in enumerate(in_order)}
+        self.shown_in = Counter(arc.head for arc in shown)
+        self.shown_out = Counter(arc.tail for arc in shown)
+
+    def tail_key(self, arc: Arc) -> str:
+        return f"{self.arcs[arc]}/constant" if arc.tail is None else self.nodes[arc.tail]
+
+    def left_out(self, node: Value) -> int:
+        """How many of a node's arcs are not shown."""
+        arcs = len(self.graph.into(node)) + len(self.graph.out_of[node])
+        return arcs - self.shown_in[node] - self.shown_out[node]
+
+    def paths_from(self, sources: list[Value]) -> set[str]:
+        """The keys of all that lies on a path from one of `sources` to the root."""
+        steps = (step for source in sources for step in on_paths(self.graph.steps, source))
+        reached = {*sources, *(step.node for step in steps)}
+        nodes = {key for node, key in self.nodes.items() if node in reached}
+        return nodes | {key for arc, key in self.arcs.items() if arc.tail in reached}
+
+    @property
+    def is_cut(self) -> bool:
+        return any(map(self.left_out, self.nodes))
+
+    @property
+    def can_be_laid_out(self) -> bool:
+        if len(self.arcs) > MOST_ARCS:
+            return False
+        arcs = [(arc.tail, arc.head) for arc in self.arcs if arc.tail is not None]
+        layer = dict.fromkeys(self.nodes, 0)
+        for tail, head in reversed(arcs):
+            layer[tail] = max(layer[tail], layer[head] + 1)
+        return sum(layer[tail] - layer[head] for tail, head in arcs) <= MOST_LENGTH
+
+
+def near(graph: Graph, centre: Value, depth: int, fan: int = MOST_ARCS + 1) -> View:
+    """What lies within `depth` arcs of `centre`, by at most `fan` arcs on each side of a node.
+
+    The search gives up once it has found more than can be laid out.
+    """
+    arcs: set[Arc] = set()
+    seen, frontier = {centre}, [centre]
+    reached = 0
+    while frontier and reached < depth and len(arcs) <= MOST_ARCS:
+        found = [
+            arc for node in frontier for arc in graph.into(node)[:fan] + graph.out_of[node][:fan]
+        ]
+        arcs.update(found)
+        ends = dict.fromkeys(end for arc in found for end in (arc.tail, arc.head))
+        frontier = [node for node in ends if node is not None and node not in seen]
+        seen.update(frontier)
+        reached += 1
+    return View(graph, centre, arcs, reached)
