@@ -1,3 +1,131 @@
+"""`arcgrad draw`: the computation graph of a typed formula, as a picture or as a deck."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+if TYPE_CHECKING:
+    from autodiff import Value
 
 app = typer.Typer()
+
+PICTURES = (".png", ".svg", ".pdf", ".dot")
+DECKS = (".html", ".gif", ".pptx", "")
+
+
+class LeadingMinus(TyperCommand):
+    """Lets a formula start with a minus. Otherwise `-log(x)` is read as `-l -o "g(x)"`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = [p for p in self.params if not getattr(p, "is_flag", True)]
+        take_a_value = {name for option in options for name in option.opts}
+
+        def protected(before: str, word: str) -> str:
+            is_formula = (
+                word[:1] == "-" and word[:2] != "--" and take_a_value.isdisjoint({before, word})
+            )
+            return f" {word}" if is_formula else word
+
+        return super().parse_args(ctx, list(map(protected, ["", *args], args)))
+
+
+@app.command(cls=LeadingMinus)
+def draw(
+    formula: Annotated[str, Argument(help='In quotes, such as "(w*x + b - y)^2".')],
+    values: Annotated[list[str] | None, Argument(help="Such as w=2 b=-1 x=[1,2].")] = None,
+    out: Annotated[
+        str | None,
+        Option(
+            "--out",
+            "-o",
+            help="A picture (.png .svg .pdf .dot) or a deck (.html .gif .pptx, or a folder).",
+            show_default="graph.png",
+        ),
+    ] = None,
+    steps: Annotated[bool, Option("--steps", help="Make a .pdf a deck: one page an arc.")] = False,
+    local: Annotated[bool, Option("--local", help="Show upstream × local on each arc.")] = False,
+    blanks: Annotated[bool, Option("--blanks", help="Leave the gradients blank.")] = False,
+    highlight: Annotated[str | None, Option(help="Light the paths from this variable.")] = None,
+    around: Annotated[str | None, Option(help="Cut a large graph around this node.")] = None,
+    depth: Annotated[int | None, Option(help="Show all within this many arcs.")] = None,
+    title: Annotated[str | None, Option(help="Written above the graph.")] = None,
+    digits: Annotated[int, Option(help="Significant digits.")] = 4,
+    theme: Annotated[str, Option(help="light or dark.")] = "light",
+    palette: Annotated[str, Option(help="default or colorblind.")] = "default",
+    transparent: Annotated[bool, Option("--transparent", help="No background.")] = False,
+    direction: Annotated[str, Option(help="LR, RL, TB or BT.")] = "LR",
+    size: Annotated[tuple[float, float] | None, Option(help="Width and height, in inches.")] = None,
+    lang: Annotated[str, Option(help="en, ko, or a .toml file of your own.")] = "en",
+) -> None:
+    """Draw a formula's computation graph, with the value and the gradient on every arc."""
+    options: dict[str, Any] = {"local": local, "around": around, "depth": depth, "title": title}
+    options |= {"digits": digits, "theme": theme, "palette": palette, "lang": lang}
+    options |= {"transparent": transparent, "direction": direction}
+    if size:
+        options["size"] = size
+    target = out or ("graph.pdf" if steps else "graph.png")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RuntimeWarning)
+        try:
+            is_deck = _is_deck(target, steps)
+            if is_deck and (blanks or highlight):
+                raise ValueError(f"--blanks and --highlight need a picture: {' '.join(PICTURES)}")
+            if not is_deck:
+                options |= {"blanks": blanks, "highlight": highlight}
+            root = _computed(formula.strip(), " ".join(values or []))
+            _save(root, target, is_deck, options, chosen=out is not None)
+        except (ValueError, ImportError) as error:
+            _tell(str(error))
+            raise typer.Exit(2) from None
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        _tell(f"warning: {message}")
+
+
+def _is_deck(target: str, steps: bool) -> bool:
+    suffix = "" if target.endswith(("/", "\\")) else Path(target).suffix.lower()
+    if suffix not in PICTURES + DECKS:
+        raise ValueError(f"{target} must end in {' '.join(PICTURES + DECKS)}or be a folder")
+    if steps and suffix not in (".pdf", *DECKS):
+        raise ValueError(f"--steps makes a deck, so save it as .pdf {' '.join(DECKS)}or a folder")
+    return steps or suffix in DECKS
+
+
+def _computed(formula: str, values: str) -> "Value":
+    import autodiff
+    from demos.formula import evaluate, variables_in
+
+    variables = variables_in(values)
+    root = evaluate(formula, variables)
+    if root.size != 1:
+        raise ValueError(
+            f"the formula has shape {root.shape}, but a gradient starts from one number: "
+            "put it inside sum(...) or mean(...)"
+        )
+    used = set(autodiff.nodes(root))
+    if unused := [name for name, leaf in variables.items() if leaf not in used]:
+        warnings.warn(f"no gradient reaches {', '.join(unused)}", RuntimeWarning, stacklevel=1)
+    return root
+
+
+def _save(root: "Value", target: str, is_deck: bool, options: dict[str, Any], chosen: bool) -> None:
+    """A file that the user has not `chosen` by name may be their own work, which must stay."""
+    import viz
+    from demos.output import filling
+
+    drawn = viz.backprop(root, **options) if is_deck else viz.graph(root, **options)
+    if chosen:
+        drawn.save(target)
+    else:
+        with filling(Path()) as scratch:
+            content = drawn.save(scratch / target).read_bytes()
+        if Path(target).read_bytes() != content:
+            return  # it went beside the user's own file, and they have been told where
+    print(f"Wrote {target}" + (f": {len(drawn)} steps" if isinstance(drawn, viz.Deck) else ""))
+
+
+def _tell(message: str) -> None:
+    typer.echo(f"arcgrad draw: {message}", err=True)
