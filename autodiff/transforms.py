@@ -12,8 +12,9 @@ from . import ops
 from .backward import nodes
 from .pullback import Pullback
 from .support import errors
-from .support.data import Array, as_data
+from .support.data import Array
 from .support.modes import changed
+from .support.trees import leaves, map_leaves
 from .value import Value, clock, holds_value
 
 Function = Callable[..., Any]
@@ -29,14 +30,18 @@ def grad(f: Function, argnums: Argnums = 0) -> Function:
 def value_and_grad(f: Function, argnums: Argnums = 0) -> Function:
     """The function that gives `(f(x), gradient of f at x)`."""
 
+    @changed(recording=True)
     def both(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
         call = _Call(f, argnums, args, kwargs)
-        if call.out.size != 1:
+        out = call.output
+        if not isinstance(out, Value) or out.size != 1:
+            got = f"shape {out.shape}" if isinstance(out, Value) else f"a {type(out).__name__}"
             raise ValueError(
-                f"grad needs a function that returns one number, but this one returned shape "
-                f"{call.out.shape}. Sum the result, or use jacobian."
+                f"grad needs a function that returns one number, but this one returned {got}. "
+                "Sum the result, or use jacobian."
             )
-        return call.result(call.out), call.shaped(call.pull(np.ones_like(call.out)))
+        grads = call.pull(out, np.ones_like(out))
+        return call.result(out), map_leaves(lambda x: call.result(grads[x]), call.inputs)
 
     return both
 
@@ -44,8 +49,10 @@ def value_and_grad(f: Function, argnums: Argnums = 0) -> Function:
 def jacobian(f: Function, argnums: Argnums = 0) -> Function:
     """The function that gives ∂f[i]/∂x[j] for all i and j, shaped `f(x).shape + x.shape`."""
 
+    @changed(recording=True)
     def derivatives(*args: Any, **kwargs: Any) -> Any:
-        return _Call(f, argnums, args, kwargs, many=True).jacobians()
+        call = _Call(f, argnums, args, kwargs)
+        return map_leaves(lambda out: _jacobian(call, out), call.output)
 
     return derivatives
 
@@ -55,123 +62,98 @@ def hessian(f: Function, argnums: Argnums = 0) -> Function:
     return jacobian(jacobian(f, argnums), argnums)
 
 
+@changed(recording=True)
 def jvp(f: Function, primals: Any, tangents: Any) -> tuple[Any, Any]:
     """`f(*primals)`, and how fast it changes as the primals move along the tangents."""
     if not isinstance(primals, tuple | list) or not isinstance(tangents, tuple | list):
         raise TypeError("jvp takes its primals and tangents as tuples: jvp(f, (x,), (dx,))")
     call = _Call(f, tuple(range(len(primals))), tuple(primals), {})
-    directions = [x if isinstance(x, Value) else as_data(x) for x in _leaves(tuple(tangents))]
-    given, expected = ([x.shape for x in xs] for xs in (directions, call.variables))
-    if given != expected:
-        raise ValueError(f"jvp: the tangents have shapes {given}, but the primals {expected}")
+    directions: dict[Value, Value] = {}
 
-    # The pullback is linear in its seed u. So the slope in u of (uᵀJ)·v is Jv, wherever u is.
-    def along(u: Value) -> Any:
-        return sum(ops.sum(g * v) for g, v in zip(call.pull(u), directions))
+    def pair(x: Value, tangent: Any) -> None:
+        directions[x] = tangent = _as_value(tangent)
+        if tangent.shape != x.shape:
+            raise ValueError(f"jvp: a tangent has shape {tangent.shape}, but its primal {x.shape}")
 
-    slope = grad(along)(np.ones_like(call.out))
-    call.nested = call.nested or holds_value(directions)
-    return call.result(call.out), call.result(slope)
+    map_leaves(pair, call.inputs, tuple(tangents))
+    call.nested = call.nested or holds_value(leaves(tuple(tangents)))
+
+    def slope(out: Value) -> Any:
+        # Pulling back u gives uᵀJ, which is linear in u. So the gradient of (uᵀJ)·v is Jv.
+        u = Value(np.ones_like(out))
+        total = _as_value(sum(ops.sum(g * directions[x]) for x, g in call.pull(out, u).items()))
+        graph = nodes(total, through=lambda node: node._born > u._born)
+        grads = Pullback(graph, [u], as_values=call.nested)(total, 1.0)
+        return call.result(grads.get(u, np.zeros_like(u)))
+
+    return map_leaves(call.result, call.output), map_leaves(slope, call.output)
 
 
 class _Call:
     """One run of `f` on fresh nodes, so that no other derivative can be mistaken for this one."""
 
     def __init__(
-        self,
-        f: Function,
-        argnums: Argnums,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        many: bool = False,
+        self, f: Function, argnums: Argnums, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> None:
-        chosen = [argnums] if isinstance(argnums, int) else list(argnums)
+        several = isinstance(argnums, tuple | list)
+        chosen: Any = argnums if several else [argnums]
         if not all(-len(args) <= i < len(args) for i in chosen):
             raise TypeError(f"argnums is {argnums}, but there are {len(args)} positional arguments")
-        began = next(clock)
-        with changed(recording=True):
-            fresh = {i % len(args): _map(Value, args[i]) for i in chosen}
-            returned = f(*[fresh.get(i, x) for i, x in enumerate(args)], **kwargs)
-            if not many and not isinstance(
-                returned, Value | float | int | np.ndarray | np.generic | list
-            ):
-                raise errors.not_a_value(returned)
-            self.returned = _map(_as_value, returned) if many else _as_value(returned)
-        self.out = self.returned
-        wanted = tuple(fresh[i % len(args)] for i in chosen)
-        self.wanted = wanted[0] if isinstance(argnums, int) else wanted
-        self.variables = list(_leaves(self.wanted, whole=False))
-        outs = list(_leaves(self.returned, whole=False))
-        graph = sorted(
-            {x for out in outs for x in nodes(out, through=lambda node: node._born > began)},
-            key=lambda node: node._born,
-        )
-        # With a Value from outside in play, someone may want to differentiate the answer.
-        self.nested = holds_value([*_leaves((args, kwargs), whole=False)]) or any(
-            node._born < began for node in graph
-        )
-        self.pullback = Pullback(graph, self.variables, as_values=self.nested)
 
-    def pull(self, seed: Array, out: Value | None = None) -> list[Array]:
-        found = self.pullback(self.out if out is None else out, seed)
-        return [found.get(x, np.zeros_like(x)) for x in self.variables]
+        began = next(clock)
+        fresh = list(args)
+        for i in chosen:
+            fresh[i] = map_leaves(Value, args[i])
+        self.inputs = tuple(fresh[i] for i in chosen) if several else fresh[chosen[0]]
+        self.variables = leaves(self.inputs)
+        self.output = map_leaves(_as_output, f(*fresh, **kwargs))
+
+        graph: set[Value] = set()
+        for out in leaves(self.output):
+            if out._born > began and out.op and not out.operands:
+                raise errors.not_recorded()
+            graph.update(nodes(out, through=lambda node: node._born > began))
+        # With a Value from outside in play, someone may want to differentiate the answer.
+        self.nested = any(x._born < began for x in graph) or holds_value(leaves((args, kwargs)))
+        oldest_first = sorted(graph, key=lambda node: node._born)
+        self.pullback = Pullback(oldest_first, self.variables, as_values=self.nested)
+
+    def pull(self, out: Value, seed: Array) -> dict[Value, Array]:
+        """The gradient of each variable, when that of `out` is `seed`."""
+        grads = self.pullback(out, seed)
+        return {x: grads[x] if x in grads else np.zeros_like(x) for x in self.variables}
 
     def result(self, x: Array) -> Any:
         """`x` as the caller gets it: a Value if derivatives may nest, and plain if not."""
         if self.nested:
             return _as_value(x)
-        x = x._data if isinstance(x, Value) else x
-        return np.array(x) if np.ndim(x) else float(x)
+        x = np.array(x._data if isinstance(x, Value) else x)
+        return x if x.ndim else float(x)
 
-    def shaped(self, grads: list[Array]) -> Any:
-        """One gradient for each variable, arranged as the arguments were."""
-        each = dict(zip(self.variables, grads))
-        return _map(lambda x: self.result(each[x]), self.wanted, whole=False)
 
-    def jacobians(self) -> Any:
-        return _map(self._jacobian, self.returned, whole=False)
+def _jacobian(call: _Call, out: Value) -> Any:
+    """Each entry of `out` takes one backward pass, which gives one row."""
+    rows = [call.pull(out, seed) for seed in _one_hots(out)]
 
-    def _jacobian(self, out: Value) -> Any:
-        rows = [self.pull(seed, out) for seed in _one_hots(out)]
-        with changed(recording=True):
-            blocks = [
-                ops.stack([row[i] for row in rows]) if rows else np.zeros(0, x.dtype)
-                for i, x in enumerate(self.variables)
-            ]
-            return self.shaped(
-                [block.reshape(out.shape + x.shape) for block, x in zip(blocks, self.variables)]
-            )
+    def block(x: Value) -> Any:
+        stacked = ops.stack([row[x] for row in rows]) if rows else np.zeros(0, x.dtype)
+        return call.result(stacked.reshape(out.shape + x.shape))
+
+    return map_leaves(block, call.inputs)
 
 
 def _one_hots(out: Value) -> Iterator[Array]:
     for index in np.ndindex(out.shape):
-        seed = np.zeros(out.shape, out.dtype)
+        seed = np.zeros_like(out)
         seed[index] = 1
         yield seed
 
 
+def _as_output(x: Any) -> Value:
+    if x is None:
+        raise TypeError("the function to differentiate returned None. Is `return` missing?")
+    return _as_value(x)
+
+
 def _as_value(x: Any) -> Value:
     return x if isinstance(x, Value) else Value(x)
-
-
-def _is_array(x: Any) -> bool:
-    """A list of numbers, or of scalar Values, is a way to write an array."""
-    return type(x) is list and all(
-        _is_array(item) or (not isinstance(item, list | tuple | dict) and not np.ndim(item))
-        for item in x
-    )
-
-
-def _map(f: Function, tree: Any, whole: bool = True) -> Any:
-    """Apply `f` to each number or array in nested tuples, lists and dicts."""
-    if isinstance(tree, dict):
-        return {key: _map(f, x, whole) for key, x in tree.items()}
-    if isinstance(tree, tuple | list) and not (whole and _is_array(tree)):
-        return (list if isinstance(tree, list) else tuple)(_map(f, x, whole) for x in tree)
-    return f(tree)
-
-
-def _leaves(tree: Any, whole: bool = True) -> list[Any]:
-    found: list[Any] = []
-    _map(found.append, tree, whole)
-    return found

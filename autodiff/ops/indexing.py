@@ -7,6 +7,7 @@ import numpy as np
 from ..define import op
 from ..support.contributions import Patches
 from ..support.data import Array, Shape
+from ..value import Value
 
 
 @op(symbol="[ ]")
@@ -16,7 +17,8 @@ def getitem(x: Array, index: list[Any]) -> Array:
 
 @getitem.wrt("x")
 def getitem_dx(grad: Array, out: Array, x: Array, index: list[Any]) -> Array:
-    if isinstance(x, np.ndarray):  # the same as `scatter`, but the zeros are never written out
+    if isinstance(x, np.ndarray) and not isinstance(grad, Value):
+        # The same as `scatter`, but the zeros are never written out.
         return Patches(x.shape, x.dtype, tuple(index), grad)
     return scatter(grad, index, shape=x.shape)
 

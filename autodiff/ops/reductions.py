@@ -1,6 +1,7 @@
 """Ops that boil axes down to one number each."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,12 @@ def mean_dx(grad: Array, out: Array, x: Array, *, axis: Axis, keepdims: bool) ->
     return broadcast_to(kept(grad, x, axis) / (_count(x, axis) or 1), x.shape)
 
 
+def _refuse_second_number(x: Array, axis: Axis, instead: str) -> None:
+    """Whoever writes max(x, 0) for one number x does not mean axis 0."""
+    if axis == 0 and not x.ndim:
+        raise ValueError(f"a scalar has no axis 0. To compare two numbers, write {instead}(x, 0).")
+
+
 def _to_winners(grad: Array, out: Array, x: Array, *, axis: Axis, keepdims: bool) -> Array:
     """The entries that equal the result share its gradient equally."""
     wins = (x == kept(out, x, axis)) | isnan(x)
@@ -63,6 +70,7 @@ def _to_winners(grad: Array, out: Array, x: Array, *, axis: Axis, keepdims: bool
 
 @op
 def max(x: Array, *, axis: Axis = None, keepdims: bool = False) -> Array:
+    _refuse_second_number(x, axis, "maximum")
     return x.max(axis, keepdims=keepdims)
 
 
@@ -73,6 +81,7 @@ def max_dx(grad: Array, out: Array, x: Array, *, axis: Axis, keepdims: bool) -> 
 
 @op
 def min(x: Array, *, axis: Axis = None, keepdims: bool = False) -> Array:
+    _refuse_second_number(x, axis, "minimum")
     return x.min(axis, keepdims=keepdims)
 
 
@@ -105,6 +114,20 @@ def _product_of_others(rows: Array) -> Array:
     return concatenate([other_pairs * bottom, other_pairs * top])[:n]
 
 
+def _freedom(x: Array, axis: Axis, ddof: int) -> int:
+    """What a variance is divided by: n − ddof, but never less than 0."""
+    n = _count(x, axis)
+    return n - ddof if n > ddof else 0
+
+
+def _rescaled(length: Callable[[Array], Array], x: Array, axis: Axis) -> Array:
+    """`length(x)`, measured in a unit near the largest entry, so that no square is 0 or inf."""
+    largest = np.abs(x).max(_axes(x, axis), keepdims=True, initial=0)
+    exponent = np.frexp(largest)[1]  # the unit is a power of two, which costs no rounding
+    scaled = length(np.ldexp(x, -exponent))
+    return np.ldexp(scaled, exponent.reshape(scaled.shape))
+
+
 @op
 def var(x: Array, *, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Array:
     return x.var(axis, ddof=ddof, keepdims=keepdims)
@@ -113,12 +136,12 @@ def var(x: Array, *, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -
 @var.wrt("x")
 def var_dx(grad: Array, out: Array, x: Array, *, axis: Axis, ddof: int, keepdims: bool) -> Array:
     deviation = x - mean(x, axis=axis, keepdims=True)
-    return kept(grad, x, axis) * 2 * deviation / (_count(x, axis) - ddof)
+    return kept(grad, x, axis) * 2 * deviation / _freedom(x, axis, ddof)
 
 
 @op
 def std(x: Array, *, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Array:
-    return x.std(axis, ddof=ddof, keepdims=keepdims)
+    return _rescaled(lambda x: x.std(axis, ddof=ddof, keepdims=keepdims), x, axis)
 
 
 @std.wrt("x")
@@ -128,7 +151,7 @@ def std_dx(grad: Array, out: Array, x: Array, *, axis: Axis, ddof: int, keepdims
     flat = (
         (max(x, axis=axis, keepdims=True) == min(x, axis=axis, keepdims=True)) if x.size else True
     )
-    slope = _ratio(deviation, where(flat, 0, kept(out, x, axis))) / (_count(x, axis) - ddof)
+    slope = _ratio(deviation, where(flat, 0, kept(out, x, axis))) / _freedom(x, axis, ddof)
     return kept(grad, x, axis) * slope
 
 
@@ -137,7 +160,7 @@ def norm(x: Array, *, ord: Any = None, axis: Axis = None, keepdims: bool = False
     """The p-norm of vectors, for ord ≥ 1, or the Frobenius norm of matrices."""
     if ord not in (None, "fro") and not (len(_axes(x, axis)) == 1 and ord != "nuc" and ord >= 1):
         raise ValueError("use ord ≥ 1 along one axis, or leave ord out for the Frobenius norm")
-    return np.linalg.norm(x, ord, axis, keepdims)
+    return _rescaled(lambda x: np.linalg.norm(x, ord, axis, keepdims), x, axis)
 
 
 @norm.wrt("x")

@@ -56,9 +56,9 @@ def ravel(x: Array) -> Array:
     return x.reshape(-1)
 
 
-def swapaxes(x: Array, first: int, second: int) -> Array:
+def swapaxes(x: Array, axis1: int, axis2: int) -> Array:
     axes = list(range(x.ndim))
-    axes[first], axes[second] = axes[second], axes[first]
+    axes[axis1], axes[axis2] = axes[axis2], axes[axis1]
     return x.transpose(axes)
 
 
