@@ -1,0 +1,196 @@
+"""A function at one point, and its gradient there held against the measured slopes."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backward import gradients
+from ..support.data import Array, as_data
+from ..support.modes import changed
+from ..support.text import number
+from ..value import Value
+from .slopes import measure
+
+NEGLIGIBLE = 1e-10  # beside a function's largest slope, an error this small is only rounding
+
+
+class Call(NamedTuple):
+    """`f(*args, **settings)`. An argument is a number, an array, or a list of those."""
+
+    f: Any
+    args: tuple[Any, ...]
+    settings: Mapping[str, Any]
+
+    def entries(self, position: int) -> Array:
+        """All the numbers of one argument, in a row."""
+        return in_a_row(self.args[position])
+
+    def given(self, position: int, argument: Any) -> "Call":
+        return self._replace(args=(*self.args[:position], argument, *self.args[position + 1 :]))
+
+    def at(self, position: int, entries: Array) -> "Call":
+        """The same call with other numbers in one argument."""
+        return self.given(position, shaped_like(self.args[position], entries))
+
+    def nudged(self, positions: Iterable[int], by: float) -> "Call":
+        """A call nearby, off any kink or tie that this one is on."""
+        call, random = self, Random(0)
+        for position in positions:
+            x = self.entries(position)
+            shifts = np.array([random.uniform(-by, by) for _ in x])
+            call = call.at(position, x + shifts * np.where(x == 0, 1, x))
+        return call
+
+    def run(self) -> Any:
+        return self.f(*self.args, **self.settings)
+
+    def output(self) -> Array:
+        return plain(self.run())
+
+    def output_or_nan(self) -> Array:
+        """Outside its domain a function may raise, or give nan. Here both are nan."""
+        try:
+            return self.output()
+        except Exception:
+            return np.float64("nan")
+
+    def is_defined(self) -> bool:
+        return bool(np.isfinite(self.output_or_nan()).all())
+
+    def gradient(self, position: int, upstream: Array) -> Array:
+        """What the backward walk gives one argument, in a row."""
+        variables = each(Value, self.args[position])
+        out = self.given(position, variables).run()
+        found = gradients(out, upstream) if isinstance(out, Value) else {}
+        return in_a_row(each(lambda x: found.get(x, np.zeros(x.shape)), variables))
+
+    def written(self, names: Iterable[str]) -> str:
+        """As in `x = 1.5, y = [1, 2], axis = 0`."""
+        parts = [f"{name} = {shown(x)}" for name, x in zip(names, self.args)]
+        return ", ".join([*parts, *(f"{name} = {x!r}" for name, x in self.settings.items())])
+
+
+class Comparison(NamedTuple):
+    """One argument's gradient from the rules, and from measuring. Both are rows."""
+
+    call: Call
+    position: int
+    upstream: Array
+    got: Array
+    expected: Array  # equal to `got` where they agree, and nan where no slope was measured
+
+    @property
+    def measured(self) -> Array:
+        return np.isfinite(self.expected)
+
+    @property
+    def wrong(self) -> Array:
+        return self.measured & (self.expected != self.got)
+
+    def written(self, names: Iterable[str]) -> str:
+        argument = self.call.args[self.position]
+        expected, got = (shown(shaped_like(argument, x)) for x in (self.expected, self.got))
+        if self.got.size > 9 or not self.measured.all():
+            i = int(self.wrong.argmax())
+            index = np.unravel_index(i, getattr(argument, "shape", self.got.shape))
+            expected = f"{number(self.expected[i], 6)} in entry {list(map(int, index))}"
+            got = number(self.got[i], 6)
+        return (
+            f"  at {self.call.written(names)}, with upstream grad = {shown(self.upstream)}\n"
+            f"  expected {expected}\n"
+            f"  got      {got}"
+        )
+
+
+def compare(call: Call, position: int, negligible: float, most: int | None = None) -> Comparison:
+    """Hold the gradient of one argument against its slopes: all of them, or at `most` so many."""
+    here = _compare(call, position, negligible, most)
+    if here.wrong.any() or not here.measured.any():
+        # Exactly on a kink any answer will do, so see whether the trouble is gone just beside it.
+        beside = call.nudged([position], 1e-4)
+        if beside.is_defined():
+            there = _compare(beside, position, negligible, most)
+            if not here.wrong.any() or (there.measured & ~there.wrong)[here.wrong].all():
+                return there
+    return here
+
+
+def _compare(call: Call, position: int, negligible: float, most: int | None) -> Comparison:
+    out, x = call.output(), call.entries(position)
+    upstream = upstream_for(out)
+    got = call.gradient(position, upstream)
+    negligible += NEGLIGIBLE * largest(got)
+    precision = 2 * np.finfo(out.dtype).eps * np.abs(upstream)
+
+    def slope(i: int) -> float:
+        def rise(to: float) -> tuple[float, float]:
+            moved = x.copy()
+            moved[i] = to
+            new = call.at(position, moved).output_or_nan()
+            if new.shape != out.shape:
+                return np.nan, np.nan
+            return float(np.vdot(upstream, new - out)), float(np.vdot(precision, abs(new)))
+
+        return measure(rise, float(x[i]), float(got[i]), negligible)
+
+    chosen: Iterable[int] = range(x.size)
+    if most and x.size > most:  # mistakes gather at the ends
+        chosen = [0, x.size - 1, *Random(0).sample(range(1, x.size - 1), most - 2)]
+    expected = np.full(x.size, np.nan)
+    for i in chosen:
+        expected[i] = slope(i)
+    return Comparison(call, position, upstream, got, expected)
+
+
+def upstream_for(out: Array) -> Array:
+    """Random, and never 1: a rule that forgets `grad`, or mixes its entries up, must show."""
+    random = Random(out.size)
+    sizes = [random.randrange(11, 30) / 10 for _ in range(out.size)]
+    return as_data(np.reshape([-x if i % 3 == 1 else x for i, x in enumerate(sizes)], out.shape))
+
+
+@contextmanager
+def experimenting() -> Iterator[None]:
+    """Checks stray outside a function's domain on purpose, so its warnings are of no interest."""
+    with changed(recording=True), np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def each(f: Callable[[Any], Any], argument: Any) -> Any:
+    return [f(item) for item in argument] if type(argument) is list else f(argument)
+
+
+def plain(x: Any) -> Array:
+    return x._data if isinstance(x, Value) else as_data(x)
+
+
+def in_a_row(argument: Any) -> Array:
+    items = argument if type(argument) is list else [argument]
+    return np.concatenate([np.zeros(0), *items], axis=None)
+
+
+def shaped_like(argument: Any, entries: Array) -> Any:
+    """Undo `in_a_row`. Arrays are read-only, as they are in a graph."""
+    if type(argument) is list:
+        ends = np.cumsum([np.size(item) for item in argument])
+        return list(map(shaped_like, argument, np.split(entries, ends[:-1])))
+    if not np.ndim(argument):
+        return entries[0]
+    array = entries.reshape(np.shape(argument))
+    array.setflags(write=False)
+    return array
+
+
+def largest(x: Array) -> float:
+    return float(np.max(np.abs(x), initial=0, where=np.isfinite(x)))
+
+
+def shown(x: Any) -> str:
+    if type(x) is list or (isinstance(x, np.ndarray) and x.ndim and x.size <= 16):
+        return f"[{', '.join(map(shown, x))}]"
+    return number(x, 6) if isinstance(x, float | np.floating | np.ndarray) else str(x)

@@ -1,0 +1,61 @@
+"""Very large inputs, where a formula that is right on paper can overflow."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .calls import Call, largest, upstream_for
+from .diagnosis import overflows
+from .samples import Family
+
+SIZES = (1000, -1000, 40, -40)
+HUGE = 1e100  # past this, the true answer is itself on its way out of range
+
+
+def extreme_calls(family: Family) -> Iterator[Call]:
+    """Each input in turn made large, then all of them, with one sign and with both."""
+    base = family.calls[0]
+    groups = dict.fromkeys([*((i,) for i in family.roaming), tuple(family.roaming)])
+    for size in SIZES:
+        for group in groups:
+            for signs in ([1], [1, -1])[: 1 + any(base.entries(i).size > 1 for i in group)]:
+                call = base
+                for i in group:
+                    n = base.entries(i).size
+                    spread = size * np.resize(signs, n) + (np.arange(n) + group.index(i) / 2) % 7
+                    call = call.at(i, spread)
+                yield call
+
+
+def is_moderate(call: Call) -> bool:
+    return call.is_defined() and largest(call.output()) < HUGE
+
+
+def overflows_needlessly(family: Family, far: Call) -> bool:
+    """Whether the forward, undefined at `far`, overflowed on the way to an ordinary number.
+
+    exp(1000) is rightly inf, and log(−1000) rightly nan, but log(1 + exp(1000)) is just 1000.
+    To tell them apart, find the point at which the output stops being finite.
+    """
+    base = family.calls[0]
+
+    def towards(fraction: float) -> Call:
+        call = base
+        for i in family.roaming:
+            call = call.at(i, base.entries(i) + fraction * (far.entries(i) - base.entries(i)))
+        return call
+
+    if not overflows(far.output):
+        return False
+    good, bad = 0.0, 1.0
+    for _ in range(12):
+        middle = (good + bad) / 2
+        good, bad = (middle, bad) if towards(middle).is_defined() else (good, middle)
+    before = towards(0.9 * good)
+    if good < 0.01 or not overflows(towards(bad).output) or not is_moderate(before):
+        return False  # the edge of the domain, or an answer that really is out of range
+    upstream = upstream_for(before.output())
+    try:  # as with sin(exp(x)), a moderate value may have a slope that no float can hold
+        return all(largest(before.gradient(i, upstream)) < HUGE for i in family.roaming)
+    except OverflowError:
+        return True
