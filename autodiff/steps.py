@@ -1,7 +1,8 @@
 """The backward pass as a list of steps, one for each arc, to be read, printed or drawn."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from .backward import chain_rule, start
 from .formulas import TEXT, Formula, RuleFormulas, Text, signed
+from .support.contributions import Patches
 from .support.data import Array
 from .support.modes import Source
 from .support.naming import names
@@ -49,18 +51,44 @@ class Step:
     node: Value
     input: Value
     arc: int  # which of the node's arcs this is: `input` is `node.inputs[arc]`
-    value: Any  # the input's number, as the forward pass saw it
     upstream: Any  # the gradient of `node`
-    contribution: Any  # what this arc adds to the gradient of `input`
-    before: Any  # the gradient of `input` before this arc; None if this arc is its first
-    total: Any  # and after it
+    position: int  # of the op's input that this arc belongs to
+    item: int | None  # and which of its items, if that input is a list
+    _numbers: tuple[Any, Any, Any]  # contribution, before and total, as `_kept` leaves them
 
     def __init__(self, walk: "_Walk", rule: "_Rule", item: int | None) -> None:
-        self._walk, self._rule, self._item = walk, rule, item
-        operand, argument = rule.node.operands[rule.position], rule.node.arguments[rule.position]
+        self._walk, self._rule = walk, rule
         self.node, self.upstream = rule.node, rule.upstream
-        self.input = operand if item is None else operand[item]
-        self.value = public(argument if item is None else argument[item])
+        self.position, self.item = rule.position, item
+        self.input = self._pick(self.node.operands)
+
+    def _pick(self, inputs: tuple[Any, ...]) -> Any:
+        return inputs[self.position] if self.item is None else inputs[self.position][self.item]
+
+    @cached_property
+    def value(self) -> Any:
+        """The input's number, as the forward pass saw it."""
+        return public(self._pick(self.node.arguments))
+
+    @property
+    def contribution(self) -> Any:
+        """What this arc adds to the gradient of `input`."""
+        return _now(self._numbers[0])
+
+    @property
+    def before(self) -> Any:
+        """The gradient of `input` before this arc; None if this arc is its first."""
+        return _now(self._numbers[1])
+
+    @property
+    def total(self) -> Any:
+        """The gradient of `input` after this arc."""
+        return _now(self._numbers[2])
+
+    @property
+    def rule(self) -> Callable[..., Any]:
+        """The function that computed the contribution."""
+        return self._rule.function
 
     @property
     def names(self) -> Mapping[Value, str]:
@@ -80,7 +108,7 @@ class Step:
     @cached_property
     def local(self) -> Any:
         """∂node/∂input, or None where no single factor exists, as for matmul."""
-        return self._rule.local(self._item)
+        return self._rule.local(self.item)
 
     def written(self, digits: int = 4, factor: bool = False) -> Formula:
         """The local derivative, or where there is none, the whole contribution.
@@ -88,8 +116,8 @@ class Step:
         With `factor`, it has the brackets that it needs to stand in a product.
         """
         if self.local is not None:
-            return self._rule.local_formulas.write(self._item, self.local, digits, factor)
-        return self._rule.whole_formulas.write(self._item, self.contribution, digits, factor)
+            return self._rule.local_formulas.write(self.item, self.local, digits, factor)
+        return self._rule.whole_formulas.write(self.item, self.contribution, digits, factor)
 
     @property
     def formula(self) -> str:
@@ -150,9 +178,8 @@ class _Walk:
             self.arcs = enumerate(self._arcs(node, public(upstream)))
         arc, step = next(self.arcs)
         step.arc = arc
-        step.contribution, step.total = public(contribution), public(total)
-        step.before = self.totals.get(step.input)
-        self.totals[step.input] = step.total
+        step._numbers = _kept(contribution), self.totals.get(step.input), _kept(total)
+        self.totals[step.input] = step._numbers[2]
         self.uses[step.input] += 1
         self.steps.append(step)
 
@@ -174,6 +201,7 @@ class _Rule:
     ) -> None:
         self.node, self.position, self.upstream = node, position, upstream
         self.root, self.names = root, names
+        self.function = node.op.rules[position]
 
     def local(self, item: int | None) -> Any:
         local = np.asarray(self.at_one if item is None else self.at_one[item])
@@ -191,7 +219,7 @@ class _Rule:
     def apply(self, grad: Array) -> Any:
         node = self.node
         with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
-            return node.op.rules[self.position](grad, node._data, *node.arguments, **node.settings)
+            return self.function(grad, node._data, *node.arguments, **node.settings)
 
     @cached_property
     def probe(self) -> Array:
@@ -223,3 +251,21 @@ def public(x: Array) -> Any:
     if isinstance(x, float):
         return float(x)
     return np.array(x) if x.shape else float(x)
+
+
+def _kept(x: Array) -> Any:
+    """Patches are written out only on demand, or x[i] in a loop would cost an array for each i."""
+    if not isinstance(x, Patches):
+        return public(x)
+    patches, so_far = x.patches, len(x.patches)  # the walk will add more to this list
+
+    def written_out() -> Array:
+        then = copy(x)
+        then.patches = patches[:so_far]
+        return np.asarray(then)
+
+    return written_out
+
+
+def _now(kept: Any) -> Any:
+    return kept() if callable(kept) else kept

@@ -2,4 +2,4 @@
 
 from .formula import Formula, RuleFormulas, working
 from .notation import LATEX, TEXT, Text
-from .printer import signed
+from .terms import signed

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import ops
 from ..backward import nodes
 from ..support import naming
 from ..support.data import Array
@@ -13,9 +14,11 @@ from ..support.modes import changed
 from ..support.tracer import Tracer
 from ..value import Value, flat
 from .notation import LATEX, TEXT, Text
-from .printer import ATOM, ONE, PRODUCT, SPECIAL, Printer, Term, TooLong, bracketed, number_term
+from .printer import LONGEST_LIST, SPECIAL, Printer, TooLong
+from .simplify import is_silent
+from .terms import ONE, PRODUCT, Term, bracketed, derivative_term, name_term, number_term
 
-LONGEST_RULE = 60  # characters; a longer formula explains nothing, so it shows as its number
+LONGEST_FORMULA = 80  # characters; a longer formula explains nothing, so it shows as its number
 
 
 class Formula(NamedTuple):
@@ -37,13 +40,20 @@ class Formula(NamedTuple):
 def working(node: Value, names: Mapping[Value, str] | None = None, digits: int = 4) -> Formula:
     """How the forward pass computed `node` from its inputs: `w·x + b`, worked as `2 × 3 + 1`."""
     if node.op is None or not node.operands:
-        return _Symbols(node, {}).write(node._data, digits)
+        text, latex = TEXT.number(node._data, digits), LATEX.number(node._data, digits)
+        return Formula(text, text, latex, latex)
     symbols = _Symbols(node, names or naming.names(node))
-    result = symbols.out
-    if not node.op.python and not node.op.latex and not any(map(np.ndim, flat(node.arguments))):
+    has_notation = node.op in SPECIAL or node.op.python or node.op.latex
+    is_small = not node.shape and len(arguments := flat(node.arguments)) <= LONGEST_LIST
+    if is_small and not has_notation and not any(map(np.ndim, arguments)):
+        inside = None
         with suppress(Exception), _tracing():  # if the forward takes Values, it can show its inside
-            result = node.op.forward(*symbols.inputs, **node.settings)
-    return symbols.write(result, digits, otherwise=node._data)
+            inside = node.op.forward(*symbols.inputs, **node.settings)
+        if isinstance(inside, Value) and len(nodes(inside)) < LONGEST_FORMULA // 2:
+            formula = symbols.write(inside, digits, otherwise=node._data)
+            if len(formula.text) <= LONGEST_FORMULA:
+                return formula
+    return symbols.write(symbols.out, digits, otherwise=node._data)
 
 
 class RuleFormulas:
@@ -77,11 +87,11 @@ class RuleFormulas:
                 return ONE
             if numbers:
                 return number_term(self.grad._data, notation, digits)
-            return Term(notation.derivative(*self.upstream), PRODUCT)
+            return derivative_term(*self.upstream, notation)
 
         self.symbols.shorten_out(result)
         formula = self.symbols.write(result, digits, otherwise, {self.grad: grad}, factor)
-        if len(formula.text) > LONGEST_RULE:
+        if len(formula.text) > LONGEST_FORMULA:
             return self.symbols.write(None, digits, otherwise, factor=factor)
         return formula
 
@@ -92,17 +102,18 @@ class _Symbols:
     def __init__(self, node: Any, names: Mapping[Value, str]) -> None:
         self.names: dict[Value, str] = {}
         self.constants: dict[Value, str] = {}
-        if node.op and node.operands:
-            parts = zip(node.operands, node.arguments, node.op.signature.inputs, node.op.rules)
-            self.inputs = tuple(self._stand_in(*part, names) for part in parts)
-            with changed(recording=True):
-                self.out = node.op.record(node._data, self.inputs, node.arguments, node.settings)
+        parts = zip(node.operands, node.arguments, node.op.signature.inputs, node.op.rules)
+        self.inputs = tuple(self._stand_in(*part, names) for part in parts)
+        with changed(recording=True):
+            self.out = node.op.record(node._data, self.inputs, node.arguments, node.settings)
 
     def _stand_in(self, operand: Any, argument: Any, parameter: str, rule: Any, names: Any) -> Any:
         if type(argument) is list:
             return [self._stand_in(*pair, "", rule, names) for pair in zip(operand, argument)]
         if not isinstance(operand, Value) and (not rule or argument is None):
             return argument
+        if parameter == "bias" and not isinstance(operand, Value) and not np.any(argument):
+            return argument  # a sum without a bias needs no "+ 0"
         symbol = Value(argument)
         if isinstance(operand, Value):
             self.names[symbol] = names.get(operand) or operand.label or parameter
@@ -135,7 +146,10 @@ class _Symbols:
                     atoms[node] = self._atom(node, notation, numbers, digits)
             printer = Printer(notation, atoms, digits, numbers)
             try:
-                term = printer.term(otherwise if result is None else result)
+                if result is self.out and is_silent(result) and result.op is not ops.identity:
+                    term = printer.call(result.op, result.operands, result.settings)
+                else:
+                    term = printer.term(otherwise if result is None else result)
             except TooLong:
                 term = number_term(otherwise, notation, digits)
             return bracketed(term, PRODUCT, notation) if factor else term.text
@@ -146,16 +160,19 @@ class _Symbols:
     def _atom(self, node: Value, notation: Text, numbers: bool, digits: int) -> Term:
         if numbers or node not in self.names:
             return number_term(node._data, notation, digits)
-        return Term(notation.name(self.names[node]), ATOM)
+        return name_term(self.names[node], notation)
 
     def _name_repeated_constants(self, result: Any, mentioned: list[Value], extra: Any) -> None:
-        """A constant is written as its number, unless it is an array or recurs, as in n·xⁿ⁻¹."""
+        """A constant is written as its number, unless it recurs, as in n·xⁿ⁻¹, or is an array
+        whose name says something: `target` does, but `y` would be taken for the reader's own y.
+        """
         for node in mentioned:
             parameter = self.constants.get(node)
             if parameter and parameter not in self.names.values():
                 marked = {**dict.fromkeys(extra, ONE), node: Term("\0")}
                 with suppress(TooLong):
-                    if node.ndim or Printer(LATEX, marked, 1).term(result).text.count("\0") > 1:
+                    recurs = Printer(LATEX, marked, 1).term(result).text.count("\0") > 1
+                    if recurs or (node.ndim and len(parameter) > 1):
                         self.names[node] = parameter
 
 

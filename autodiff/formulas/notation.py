@@ -9,13 +9,15 @@ from ..support.text import number
 
 RAISED = dict(zip("0123456789−+()abcdhikmnptwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ᵃᵇᶜᵈʰⁱᵏᵐⁿᵖᵗʷˣʸᶻ"))
 GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 MACROS = {
     **{c: "\\" + c for c in "#$%&_{}"},
     **{c: c for c in "<>|=+"},
     **{"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "−": "-", "′": "{}'"},
     **{"∂": r"\partial ", "∇": r"\nabla ", "×": r"\times ", "÷": r"\div ", "·": r"\cdot "},
     **{"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "√": r"\surd ", "∞": r"\infty "},
-    **{"→": r"\to ", "←": r"\leftarrow ", "…": r"\cdots "},
+    **{"→": r"\to ", "←": r"\leftarrow ", "…": r"\cdots ", "⊗": r"\otimes "},
+    **{"ℒ": r"\mathcal{L}", "ℓ": r"\ell ", "ϵ": r"\epsilon ", "ϕ": r"\phi ", "-": r"\text{-}"},
 }
 
 
@@ -48,7 +50,15 @@ class Text:
         return f"{base}ᵀ"
 
     def derivative(self, of: str, by: str) -> str:
+        of, by = map(self.enclosed, (of, by))
         return f"∂{of}/∂{by}"
+
+    def is_compound(self, name: str) -> bool:
+        """Whether a label looks like arithmetic, as `y − ŷ` does and `layer.w[0, 1]` does not."""
+        return bool(re.search(r"[-−+*×·/÷^<>=@]", re.sub(r"\[.*?\]|\(.*?\)", "", name)))
+
+    def enclosed(self, name: str) -> str:
+        return self.group(self.name(name)) if self.is_compound(name) else self.name(name)
 
     def cases(self, then: str, condition: str, otherwise: str) -> str:
         return f"{then} if {condition}, else {otherwise}"
@@ -64,12 +74,13 @@ class Latex(Text):
         if len(stem) == 1 and stem.isascii() and stem.isalpha():
             written = stem
         else:
-            runs = groupby(stem, key=lambda c: _macro(c) is None)
+            letters = re.findall(f".[{''.join(ACCENTS)}]?", stem, re.DOTALL)
+            runs = groupby(letters, key=lambda c: _macro(c) is None)
             written = "".join(
                 rf"\text{{{''.join(run)}}}" if plain else "".join(map(str, map(_macro, run)))
                 for plain, run in runs
             )
-        return f"{{{written}}}_{{{index}}}" if index else written.rstrip()
+        return f"{{{written}}}_{{{index}}}" if index else written
 
     def words(self, words: str) -> str:
         """The library's own prose. A user's text goes through `name`."""
@@ -92,24 +103,27 @@ class Latex(Text):
         return self.power(base, r"\top")
 
     def derivative(self, of: str, by: str) -> str:
-        return rf"\frac{{\partial {self.name(of)}}}{{\partial {self.name(by)}}}"
+        return rf"\frac{{\partial {self.enclosed(of)}}}{{\partial {self.enclosed(by)}}}"
 
     def cases(self, then: str, condition: str, otherwise: str) -> str:
         return rf"{then}\text{{ if }}{condition}\text{{, else }}{otherwise}"
 
 
 def _macro(c: str) -> str | None:
-    """How to write a character that LaTeX would choke on or misread, and None for the rest."""
+    """How to write a letter that LaTeX would choke on or misread, and None for the rest."""
+    base, *marks = unicodedata.normalize("NFD", c)
+    if len(marks) == 1 and marks[0] in ACCENTS:
+        return rf"\{ACCENTS[marks[0]]}{{{_macro(base) or base}}}"
+    if len(c) > 1:
+        return None
     if c in GREEK:
         letter = unicodedata.name(c).split()[-1].replace("LAMDA", "LAMBDA")
         return f"\\{letter.title() if c.isupper() else letter.lower()} "
     if unicodedata.decomposition(c).startswith(("<sub>", "<super>")):
         mark = "_" if "<sub>" in unicodedata.decomposition(c) else "^"
         return f"{{}}{mark}{{{unicodedata.normalize('NFKC', c).replace('−', '-')}}}"
-    if unicodedata.normalize("NFD", c)[1:] == "\N{COMBINING CIRCUMFLEX ACCENT}":
-        return rf"\hat{{{unicodedata.normalize('NFD', c)[0]}}}"
     return r"\ " if c.isspace() and c != " " else MACROS.get(c)
 
 
-_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞→←…"})
+_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞→←…⊗"})
 TEXT, LATEX = Text(), Latex()

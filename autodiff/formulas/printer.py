@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,23 +10,32 @@ from .. import ops
 from ..define import Op
 from ..value import Value
 from .notation import LATEX, Text
+from .simplify import is_idle_guard, is_made_by, outer_factors, plain
+from .terms import (
+    ATOM,
+    CASES,
+    COMPARISON,
+    LOGIC,
+    LOOSE,
+    NEGATIVE,
+    ONE,
+    POWER,
+    PRODUCT,
+    SUM,
+    Term,
+    bracketed,
+    number_term,
+    stand_side_by_side,
+)
 
-CASES, LOGIC, COMPARISON, SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(8)  # how tightly each binds
 INFIX = {
     **dict.fromkeys([ops.logical_and, ops.logical_or], LOGIC),
     **dict.fromkeys([ops.less, ops.less_equal, ops.greater, ops.greater_equal], COMPARISON),
     **dict.fromkeys([ops.equal, ops.not_equal], COMPARISON),
     **dict.fromkeys([ops.add, ops.subtract], SUM),
-    ops.matmul: PRODUCT,
 }
-# These change no number, so a formula leaves them out.
-SILENT = {ops.identity, ops.astype, ops.reshape, ops.broadcast_to, ops.squeeze, ops.expand_dims}
-MOST_TERMS = 400
-
-
-class Term(NamedTuple):
-    text: str
-    binding: int = ATOM
+MOST_TERMS = 150  # also keeps the recursion shallow
+LONGEST_LIST = 8  # a longer list or sum shows only its two ends
 
 
 class TooLong(Exception):
@@ -46,90 +55,113 @@ class Printer:
         self.written += 1
         if self.written > MOST_TERMS:
             raise TooLong
+        x = plain(x)
         if not isinstance(x, Value):
             return self.constant(x)
         if x in self.atoms:
             return self.atoms[x]
         if x.op is None:
             return self.constant(x._data)
-        if x.op in SILENT:
-            return self.term(x.operands[0])
+        if factors := outer_factors(x):
+            return self.outer(*factors)
         if x.op in INFIX:
             return self.infix(x)
         if x.op in SPECIAL:
             return SPECIAL[x.op](self, *x.operands, **x.settings)
         if x.op.latex and self.notation is LATEX:
-            inputs = [self.within(operand, PRODUCT) for operand in x.operands]
-            return Term(
-                Template(x.op.latex).safe_substitute(dict(zip(x.op.signature.inputs, inputs)))
-            )
-        return self.call(x.op.symbol if x.op.symbol.isalpha() else x.op.name, *x.operands)
+            return self.template(x)
+        return self.call(x.op, x.operands, x.settings)
 
     def within(self, x: Any, binding: int) -> str:
-        """`x`, in brackets unless it binds at least this tightly."""
         return bracketed(self.term(x), binding, self.notation)
+
+    def shortened(self, items: Any, write: Any) -> list[str]:
+        if len(items) <= LONGEST_LIST:
+            return [write(item) for item in items]
+        return [write(items[0]), write(items[1]), self.notation.sign("…"), write(items[-1])]
 
     def constant(self, x: Any) -> Term:
         if isinstance(x, list | tuple):
-            return Term(f"[{', '.join(self.term(item).text for item in x)}]")
+            return Term(f"[{', '.join(self.shortened(x, lambda item: self.term(item).text))}]")
         if isinstance(x, slice):
-            return Term(":".join("" if i is None else str(i) for i in (x.start, x.stop)))
-        if isinstance(x, bool | np.bool) or not isinstance(
-            x, int | float | np.generic | np.ndarray
-        ):
-            return Term(self.notation.name("..." if x is ... else str(x)))
-        if np.size(x) and np.all(x == np.ravel(x)[0]):
-            x = np.ravel(x)[0]
-        return number_term(x, self.notation, self.digits)
+            parts = ["" if i is None else str(i) for i in (x.start, x.stop, x.step)]
+            return Term(self.notation.sign(":".join(parts).removesuffix(":").replace("-", "−")))
+        if isinstance(x, bool | np.bool) or not isinstance(x, int | float | np.number | np.ndarray):
+            return Term(self.notation.name("..." if x is ... else getattr(x, "__name__", str(x))))
+        is_exact = np.asarray(x).dtype.kind in "iu"  # an index or a count must not be rounded
+        return number_term(x, self.notation, 17 if is_exact else self.digits)
 
-    def call(self, name: str, *inputs: Any) -> Term:
-        inside = ", ".join(self.term(x).text for x in inputs)
-        return Term(self.notation.name(name) + self.notation.group(inside))
+    def call(self, op: Op, operands: tuple[Any, ...], settings: Mapping[str, Any]) -> Term:
+        inside = [self.term(x).text for x in operands]
+        for name, setting in settings.items():
+            is_default = repr(setting) == repr(op.signature.defaults.get(name, ...))
+            if not is_default and name != "keepdims" and op is not ops.scatter:
+                inside.append(f"{self.notation.name(name)}={self.term(setting).text}")
+        name = self.notation.name(op.symbol if op.symbol.isalpha() else op.name)
+        return Term(name + self.notation.group(", ".join(inside)))
+
+    def template(self, node: Any) -> Term:
+        """An op that says itself how it is written in LaTeX."""
+        parts = {**dict(zip(node.op.signature.inputs, node.operands)), **node.settings}
+        written = {name: self.within(x, ATOM) for name, x in parts.items()}
+        binding = SUM if {"+", "-"} & set(node.op.latex) else PRODUCT
+        return Term(Template(node.op.latex).safe_substitute(written), binding)
 
     def infix(self, node: Any) -> Term:
-        binding = INFIX[node.op]
-        left, right = map(self.term, node.operands)
-        if binding == SUM and left.text == "0" and node.op is ops.add:
-            return right
-        tighter = PRODUCT if binding == SUM else binding + 1
-        sign = self.notation.sign(f" {node.op.symbol} ")
-        sides = bracketed(left, binding, self.notation), bracketed(right, tighter, self.notation)
-        return Term(sign.join(sides), binding)
-
-    def multiply(self, x: Any, y: Any) -> Term:
-        left, right = self.term(x), self.term(y)
-        minus = self.notation.sign("−")
-        if self.is_one(x) or self.is_one(y):
-            return right if self.is_one(x) else left
-        if isinstance(x, Value) and x.op is ops.negative and self.is_one(x.operands[0]):
-            return Term(minus + bracketed(right, PRODUCT, self.notation), NEGATIVE)
-        looks_like_call = left.text.rstrip("}")[-2:].isalpha() and left.text != r"\sigma"
-        side_by_side = right.binding == SUM and not self.numbers and not looks_like_call
-        times = "" if side_by_side else self.notation.sign(" × " if self.numbers else "·")
-        sides = bracketed(left, NEGATIVE, self.notation), bracketed(right, PRODUCT, self.notation)
-        return Term(times.join(sides), NEGATIVE if left.binding == NEGATIVE else PRODUCT)
+        (x, y), binding = node.operands, INFIX[node.op]
+        if node.op is ops.logical_or and is_idle_guard(y):
+            return self.term(x)
+        if node.op is ops.add and not isinstance(x, Value) and not np.any(x):
+            return self.term(y)  # the 0 that Python's `sum` starts from
+        left = self.within(x, binding if binding == SUM or is_made_by(x, node.op) else binding + 1)
+        right = self.within(y, PRODUCT if binding == SUM else binding + 1)
+        return Term(left + self.notation.sign(f" {node.op.symbol} ") + right, binding)
 
     def is_one(self, x: Any) -> bool:
-        """The 1 that a local derivative starts from, not a number that happens to be 1."""
-        while isinstance(x, Value) and x not in self.atoms and x.op in SILENT:
-            x = x.operands[0]
-        return isinstance(x, Value) and self.atoms.get(x) is ONE
+        return isinstance(x := plain(x), Value) and self.atoms.get(x) is ONE
+
+    def outer(self, x: Any, y: Any) -> Term:
+        return self.between(x, " ⊗ ", y) if np.ndim(x) and np.ndim(y) else self.multiply(x, y)
+
+    def between(self, x: Any, sign: str, y: Any) -> Term:
+        return Term(self.within(x, POWER) + self.notation.sign(sign) + self.within(y, POWER), LOOSE)
+
+    # Each method from here on writes the op of the same name.
+
+    def multiply(self, x: Any, y: Any) -> Term:
+        if self.is_one(x) or self.is_one(y):
+            return self.term(y if self.is_one(x) else x)
+        if is_made_by(x, ops.negative) and self.is_one(x.operands[0]):
+            return self.negative(y)
+        left, right = self.term(x), self.term(y)
+        times = " × " if self.numbers else "" if stand_side_by_side(left, right) else "·"
+        sides = bracketed(left, NEGATIVE, self.notation), bracketed(right, PRODUCT, self.notation)
+        binding = NEGATIVE if left.binding == NEGATIVE else PRODUCT
+        return Term(self.notation.sign(times).join(sides), binding)
 
     def divide(self, x: Any, y: Any) -> Term:
-        if (
-            isinstance(x, Value)
-            and x not in self.atoms
-            and x.op is ops.divide
-            and x.operands[1] is y
-        ):
+        if is_made_by(x, ops.divide) and x.operands[1] is y:
             x, below = x.operands[0], self.square(y)
+        elif is_made_by(x, ops.divide):
+            x, below = x.operands[0], self.multiply(y, x.operands[1])
         else:
             below = self.term(y)
-        if self.notation is LATEX:
-            return Term(rf"\frac{{{self.term(x).text}}}{{{below.text}}}", PRODUCT)
         above = self.term(x)
+        if self.notation is LATEX:
+            return Term(rf"\frac{{{above.text}}}{{{below.text}}}", PRODUCT)
         sides = bracketed(above, NEGATIVE, self.notation), bracketed(below, POWER, self.notation)
         return Term("/".join(sides), NEGATIVE if above.binding == NEGATIVE else PRODUCT)
+
+    def weighted_sum(self, weights: Any, inputs: Any, bias: Any) -> Term:
+        terms: list[str] = []
+        for term in self.shortened([*zip(weights, inputs)], lambda pair: self.multiply(*pair).text):
+            terms.append(self.notation.group(term) if terms and term[0] in "−-" else term)
+        if isinstance(bias, Value) or np.any(bias) or not terms:
+            terms.append(self.within(bias, PRODUCT))
+        return Term(" + ".join(terms), SUM)
+
+    def matmul(self, x: Any, y: Any) -> Term:
+        return self.between(x, " @ ", y)
 
     def negative(self, x: Any) -> Term:
         return Term(self.notation.sign("−") + self.within(x, PRODUCT), NEGATIVE)
@@ -152,46 +184,29 @@ class Printer:
         return Term(f"|{self.term(x).text}|")
 
     def transpose(self, x: Any, axes: Any) -> Term:
+        *batch, rows, columns = range(x.ndim)
+        if list(axes or range(x.ndim)[::-1]) != [*batch, columns, rows]:
+            return self.call(ops.transpose, (x,), {"axes": axes})
+        x = plain(x)
+        if is_made_by(x, ops.matmul) and is_made_by(x.operands[0], ops.transpose) and not batch:
+            left, right = x.operands[0].operands[0], x.operands[1]  # (AᵀB)ᵀ = BᵀA
+            flipped = self.notation.transposed(self.within(right, ATOM))
+            return Term(flipped + self.notation.sign(" @ ") + self.within(left, POWER), LOOSE)
         return Term(self.notation.transposed(self.within(x, ATOM)), POWER)
 
     def getitem(self, x: Any, index: Any) -> Term:
         return Term(self.within(x, ATOM) + self.constant(index).text)
 
     def where(self, condition: Any, x: Any, y: Any) -> Term:
-        if _is_idle_guard(condition):
+        if is_idle_guard(condition):
             return self.term(y)
         parts = self.within(x, SUM), self.term(condition).text, self.within(y, SUM)
         return Term(self.notation.cases(*parts), CASES)
 
 
-# The ops that have a notation of their own: the Printer method of the same name writes each.
+# The ops that have a notation of their own.
 SPECIAL = {
     op: vars(Printer)[name]
     for name, op in vars(ops).items()
     if name in vars(Printer) and isinstance(op, Op)
 }
-ONE = Term("1")
-
-
-def bracketed(term: Term, binding: int, notation: Text) -> str:
-    return term.text if term.binding >= binding else notation.group(term.text)
-
-
-def number_term(x: Any, notation: Text, digits: int) -> Term:
-    text = notation.number(x, digits)
-    if np.ndim(x):
-        return Term(text)
-    return Term(text, NEGATIVE if x < 0 else PRODUCT if "e" in Text().number(x, digits) else ATOM)
-
-
-def signed(x: Any, notation: Text, digits: int) -> str:
-    """A number that is to follow + or ×, in brackets if it is negative."""
-    return bracketed(number_term(x, notation, digits), PRODUCT, notation)
-
-
-def _is_idle_guard(condition: Any) -> bool:
-    """A test for one exact point, such as x = 0, that fails here. Textbooks leave those out."""
-    if not isinstance(condition, Value) or np.any(condition._data):
-        return False
-    tests = condition.inputs if condition.op is ops.logical_and else (condition,)
-    return any(test.op is ops.equal for test in tests)

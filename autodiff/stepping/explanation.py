@@ -40,11 +40,12 @@ class Explanation:
         self.root, self.leaf = root, leaf
         self.names = {leaf: leaf.label or "this Value", **names}
         self.steps = on_paths(steps, leaf)
-        self.paths, self.rest, self.count = find_paths(root, leaf, self.steps, most)
+        seed = start(root, steps[0].upstream if steps else None)
+        self.paths, self.rest, self.count = find_paths(root, seed, leaf, self.steps, most)
         if self.steps:
             self.total = self.steps[-1].total
         else:
-            self.total = public(start(root) if leaf is root else np.zeros_like(leaf))
+            self.total = public(seed if leaf is root else np.zeros_like(leaf))
 
     def text(self, digits: int = 4) -> str:
         rows = _Writer(self, TEXT, digits).rows()
@@ -104,7 +105,11 @@ class _Writer:
             yield from (("", line) for line in each(self.array_step))
         else:
             yield "", self.times.join(each(lambda step: self.slope(step.node, step.input)))
-            sides = each(self.formula), each(lambda step: self.factor(step.local))
+            sides = (
+                each(self.formula),
+                each(self.worked),
+                each(lambda step: self.factor(step.local)),
+            )
             yield from (("", f"= {side}") for side in dict.fromkeys(map(self.times.join, sides)))
         yield "", f"= {self.number(path.product)}"
 
@@ -149,6 +154,9 @@ class _Writer:
 
     def formula(self, step: Step) -> str:
         return step.written(self.digits, factor=True).sides(self.notation)[0]
+
+    def worked(self, step: Step) -> str:
+        return step.written(self.digits, factor=True).sides(self.notation)[1]
 
     def number(self, x: Any) -> str:
         return self.notation.number(x, self.digits)

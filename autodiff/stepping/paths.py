@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backward import start
 from ..steps import Step, public, shares
 from ..value import Value
 
@@ -46,9 +45,9 @@ def by_node(steps: list[Step]) -> dict[Value, list[Step]]:
     return leaving
 
 
-def find_paths(root: Value, leaf: Value, arcs: list[Step], most: int) -> Paths:
+def find_paths(root: Value, seed: Any, leaf: Value, arcs: list[Step], most: int) -> Paths:
     """Follow `arcs`, which are the steps on the paths, and keep the `most` largest paths."""
-    arrived = {root: _Arrivals([_Trail(start(root))], count=1)}
+    arrived = {root: _Arrivals([_Trail(seed)], count=1)}
     with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
         for node, leaving in by_node(arcs).items():
             here = arrived.pop(node)
@@ -60,6 +59,8 @@ def find_paths(root: Value, leaf: Value, arcs: list[Step], most: int) -> Paths:
                 there.count += here.count
                 for trail, sent in zip(here.trails, carried):
                     there.trails.append(_Trail(sent[step.arc], step, trail))
+                if len(there.trails) > 2 * most:
+                    there.keep_largest(most)
                 if rest is not None:
                     there.add_to_rest(rest[step.arc])
         end = arrived.get(leaf, _Arrivals())

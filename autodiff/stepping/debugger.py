@@ -1,0 +1,209 @@
+"""What each command of the prompt does. Their docstrings are its help."""
+
+import builtins
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..backward import start
+from ..formulas import TEXT, working
+from ..steps import Step, walk
+from ..support.breakpoints import matching, one_node
+from ..support.text import number
+from ..value import Value
+from .explanation import Explanation
+from .measuring import mismatch
+
+DRAWER = "viz:graph"  # found by name when first needed: the engine does not depend on pictures
+MOST_LINES = 20
+
+
+class Debugger:
+    """A backward pass, and how many of its steps have been taken."""
+
+    def __init__(self, root: Value, seed: Any = None) -> None:
+        self.root, self.seed = root, start(root, seed)
+        with np.errstate(all="ignore"):  # a nan shows in its step
+            self.steps, self.names = walk(root, seed)
+        self.taken = 0
+        self.breaks: dict[str, set[int]] = {}  # the steps at which each one stops
+
+    @property
+    def is_finished(self) -> bool:
+        return self.taken == len(self.steps)
+
+    def welcome(self) -> str:
+        arcs = f"{len(self.steps):,} step{'' if len(self.steps) == 1 else 's'}"
+        return (
+            f"{self._forward(self.root)}\nThe backward pass starts from "
+            f"{self._slope(self.root)} = {number(self.seed)} and takes {arcs}. "
+            "Press Enter for the next, or type help."
+        )
+
+    def do_next(self, argument: str) -> str:
+        """next [N]: take one step, or N. Enter does the same."""
+        first = self.taken
+        self.taken = min(first + _how_many(argument), len(self.steps))
+        shown = [self._step(i) for i in range(max(first, self.taken - MOST_LINES), self.taken)]
+        return "\n".join([*shown, self._result()] if self.is_finished else shown)
+
+    def do_back(self, argument: str) -> str:
+        """back [N]: undo one step, or N."""
+        self.taken = max(self.taken - _how_many(argument), 0)
+        return self._step(self.taken - 1) if self.taken else "At the start."
+
+    def do_continue(self, argument: str) -> str:
+        """continue: run to a breakpoint, a wrong rule, a first nan or the end."""
+        stops = set().union(*self.breaks.values())
+        while not self.is_finished:
+            index, step = self.taken, self.steps[self.taken]
+            self.taken += 1
+            if index in stops or _warning(step):
+                return self._step(index)
+        return self._result()
+
+    def do_break(self, argument: str) -> str:
+        """break [NAME]: stop at a node, or at every node of an op. Alone, list the breakpoints."""
+        if argument:
+            chosen = set(matching(self.root, argument, self.names))
+            self.breaks[argument] = {
+                i
+                for i, step in enumerate(self.steps)
+                if (step.node in chosen and step.arc == 0)
+                or (step.input in chosen and step.input.op is None)
+            }
+        lines = [
+            f"{name}: step {_some([str(i + 1) for i in sorted(stops)])}"
+            for name, stops in self.breaks.items()
+        ]
+        return "\n".join(lines) or "No breakpoints."
+
+    def do_clear(self, argument: str) -> str:
+        """clear [NAME]: remove one breakpoint, or all."""
+        if argument and argument not in self.breaks:
+            raise ValueError(f"there is no breakpoint {argument!r}")
+        self.breaks = {name: x for name, x in self.breaks.items() if argument not in (name, "")}
+        return self.do_break("")
+
+    def do_print(self, argument: str) -> str:
+        """print [NAME]: a node's value and its gradient so far. Alone, all about this step."""
+        if argument:
+            found = matching(self.root, argument, self.names)
+            return _some([self._node(node) for node in found], "\n")
+        step = self._current()
+        local = "no single factor" if step.local is None else number(step.local, 8)
+        rows = {
+            "node": self._forward(step.node),
+            "input": f"{self.names[step.input]} = {number(step.value, 8)}",
+            "rule": _rule(step),
+            "upstream": number(step.upstream, 8),
+            "local": local,
+            "contribution": number(step.contribution, 8),
+            "total": number(step.total, 8),
+        }
+        return "\n".join(f"{name:14}{text}" for name, text in rows.items())
+
+    def do_list(self, argument: str) -> str:
+        """list [N]: the steps around this one, or around step N."""
+        middle = _how_many(argument) if argument else self.taken
+        first = max(min(middle - MOST_LINES // 2, len(self.steps) - MOST_LINES), 0)
+        lines = [
+            f"{'→' if i == self.taken else ' '}{'✗' if _warning(step) else ' '}{i:3}  "
+            + step.arithmetic()
+            for i, step in enumerate(self.steps[first : first + MOST_LINES], first + 1)
+        ]
+        return "\n".join(lines) or "There are no steps."
+
+    def do_why(self, argument: str) -> str:
+        """why [NAME]: a node's whole gradient as a sum over paths. Alone, this step's input."""
+        node = one_node(self.root, argument, self.names) if argument else self._current().input
+        return Explanation(self.root, node, self.steps, self.names).text()
+
+    def do_draw(self, argument: str) -> str:
+        """draw [FILE]: the graph, with the paths to this step's input lit."""
+        from pkgutil import resolve_name
+
+        if self.root.size != 1:
+            raise ValueError("only a graph that ends in one number can be drawn. Sum it first.")
+        lit = self._current().input if self.taken else None
+        picture = resolve_name(DRAWER)(self.root, highlight=lit)
+        if not argument and "ipykernel" in sys.modules and hasattr(builtins, "display"):
+            builtins.display(picture)
+            return ""
+        unused = (path for n in count(1) if not (path := Path(f"graph-{n}.png")).exists())
+        file = Path(argument.strip("\"'")).expanduser() if argument else next(unused)
+        if file.exists():
+            raise ValueError(f"{file} exists already. Choose another name.")
+        picture.save(file)
+        return f"Saved {file.resolve()}"
+
+    def _current(self) -> Step:
+        if not self.taken:
+            raise ValueError("no step has been taken yet. Type next, or name a node.")
+        return self.steps[self.taken - 1]
+
+    def _step(self, index: int) -> str:
+        step = self.steps[index]
+        lines = [f"[{index + 1}/{len(self.steps)}] {self._forward(step.node)}"]
+        lines += [f"at {step.source}"] if step.source else []
+        return "\n    ".join([*lines, step.arithmetic(), *_warning(step)])
+
+    def _result(self) -> str:
+        totals = {step.input: step.total for step in self.steps if step.input.op is None}
+        leaves = [node for node in self.names if node in totals]
+        lines = [f"    {self._slope(leaf)} = {number(totals[leaf])}" for leaf in leaves]
+        return "The backward pass is complete. Type continue to leave.\n" + _some(lines, "\n")
+
+    def _node(self, node: Value) -> str:
+        arcs = [i for i, step in enumerate(self.steps) if step.input is node]
+        done = [self.steps[i] for i in arcs if i < self.taken]
+        so_far = done[-1].total if done else self.seed if node is self.root else 0
+        state = "" if len(done) == len(arcs) else f" so far, from {len(done)} of {len(arcs)} arcs"
+        return f"{self._forward(node)}\n    {self._slope(node)} = {number(so_far)}{state}"
+
+    def _forward(self, node: Value) -> str:
+        value = node._data
+        if node.op is None:  # it may have been edited since the forward pass
+            value = next((step.value for step in self.steps if step.input is node), value)
+            return f"{self.names[node]} = {number(value)}"
+        formula = working(node, self.names)
+        worked = [] if "array(" in formula.worked else [formula.worked]
+        return " = ".join(dict.fromkeys([self.names[node], formula.text, *worked, number(value)]))
+
+    def _slope(self, node: Value) -> str:
+        return TEXT.derivative(self.names[self.root], self.names[node])
+
+
+def _warning(step: Step) -> list[str]:
+    """What looks wrong about a step, if anything does."""
+    if not np.isfinite(step.contribution).all():
+        is_first = np.isfinite(step.upstream).all()
+        return [f"✗ a finite gradient became nan or inf in {_rule(step)}"] if is_first else []
+    if wrong := mismatch(step):
+        entry = f"{step.names[step.input]}{list(wrong.index) or ''}"
+        return [
+            f"✗ the rule gives {number(wrong.claimed)}, but nudging {entry} "
+            f"measures {number(wrong.measured)}",
+            f"  Look at {_rule(step)}",
+        ]
+    return []
+
+
+def _rule(step: Step) -> str:
+    code = getattr(step.rule, "__code__", None)
+    place = f" ({Path(code.co_filename).name}:{code.co_firstlineno})" if code else ""
+    return step.rule.__name__ + place
+
+
+def _how_many(argument: str) -> int:
+    if argument and not (argument.isdecimal() and int(argument)):
+        raise ValueError(f"expected a whole number of steps, got {argument!r}")
+    return int(argument or 1)
+
+
+def _some(items: list[str], separator: str = ", ") -> str:
+    more = [f"… and {len(items) - MOST_LINES:,} more"] if len(items) > MOST_LINES else []
+    return separator.join([*items[:MOST_LINES], *more])
