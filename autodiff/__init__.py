@@ -61,6 +61,7 @@ from .support.modes import CompileError, no_grad, trace_source
 from .support.naming import names
 from .support.text import number, subscript
 from .transforms import grad, hessian, jacobian, jvp, value_and_grad
+from .updates import descend, zero_grad
 
 # isort: split
 from .checking import *

@@ -60,7 +60,7 @@ def chain_rule(
         operands, out, arguments = node.operands, node._data, node.arguments
         if view:
             operands, out, arguments = view(node)
-        given = (upstream, out) + arguments
+        given = (upstream, out) + arguments  # noqa: RUF005 (unpacking is slower)
         position = -1
         for input in operands:
             position += 1

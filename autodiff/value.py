@@ -89,10 +89,10 @@ class Value:
         if self.op is not None:
             raise errors.read_only(self.op.name)
         if data is not self._data:
-            data = as_data(data, copy=True)
-            if data.shape != self._data.shape:
-                raise errors.wrong_shape(".data", data.shape, self.shape)
-            self._data = data
+            new = as_data(data, copy=True)
+            if new.shape != self._data.shape:
+                raise errors.wrong_shape(".data", new.shape, self.shape)
+            self._data = new.astype(self.dtype) if isinstance(data, list | tuple) else new
 
     def _frozen(self) -> Array:
         """The data as it is now, in a form that no later edit can reach."""
@@ -251,7 +251,7 @@ class Value:
         if isinstance(other, Value):
             if self.shape == other.shape == () and not MODE.get().by_data(self, other):
                 return NotImplemented
-        elif not isinstance(other, int | float | np.generic | np.ndarray | list):
+        elif not isinstance(other, int | float | list | tuple) and not hasattr(other, "__array__"):
             return NotImplemented
         return equality(self, other)
 
@@ -274,7 +274,10 @@ class Value:
         refuse_while_tracing("turning a Value into a plain number or array")
         raise errors.cut_graph()
 
-    __float__ = __int__ = __index__ = __array__ = _refuse_conversion
+    __float__ = __int__ = __index__ = __round__ = __array__ = _refuse_conversion
+
+    def __xor__(self, other: Any) -> NoReturn:
+        raise TypeError("in Python a power is written x ** 2, not x ^ 2")
 
     def __setitem__(self, index: Any, new: Any) -> NoReturn:
         raise errors.item_assignment()
@@ -307,7 +310,9 @@ class Value:
         return copying.take_apart(self)
 
     def __format__(self, spec: str) -> str:
-        return format(self._data, spec) if spec else repr(self)
+        if not spec:
+            return repr(self)
+        return np.array2string(np.asarray(self._data), formatter={"all": lambda x: format(x, spec)})
 
     def __repr__(self) -> str:
         label = f"{self.label!r}, " if self.label else ""

@@ -1,6 +1,7 @@
 """A straight-line program: its lines without repeats or dead code, and their names."""
 
 import keyword
+import re
 import textwrap
 import unicodedata
 from collections import Counter
@@ -9,6 +10,7 @@ from typing import Any
 
 from .templates import ATOM, NAMES, Template
 
+ITEM = re.compile(r"(?:float\()?(\w+(?:(?:\[\d+\])+|\.item\([\d, ]+\)))\)?")
 SHORT = 48  # characters; an unnamed result this short that is used once needs no line of its own
 
 
@@ -35,7 +37,7 @@ class Listing:
 
     def add(self, template: Template, operands: Iterable[Line] = ()) -> Line:
         """The line that computes this, which may be there already."""
-        key = (template.text, *operands)
+        key: tuple[Any, ...] = (template.text, *operands)
         line = self._known.get(key)
         if line is None:
             line = self._known[key] = Line(template, key[1:])
@@ -92,6 +94,8 @@ class Listing:
         wish = line.label or (f"d_{of.text}" if of and of.text.isidentifier() else "")
         if line.uses == 1 and not wish and len(line.text) <= SHORT:
             return ""
+        if item := ITEM.fullmatch(line.text):  # X[0][1] is best called X_0_1
+            wish = wish or "_".join(re.findall(r"\w+", item[1].replace(".item", "")))
         expression, line.text, line.binding = line.text, self.name(wish or "v"), ATOM
         return f"{line.text} = {expression}"
 

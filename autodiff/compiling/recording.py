@@ -63,7 +63,7 @@ class Recording:
             return pullback(self.loss, start(self.loss))
 
     def replay(self, args: tuple[Any, ...]) -> float:
-        """Run the recorded ops on the engine itself. Python's floats differ from it at inf and nan."""
+        """Run the recorded ops on the engine, from which Python's floats differ at inf and nan."""
         now: dict[Value, Any] = {}
 
         def current(x: Any) -> Any:

@@ -1,6 +1,5 @@
 """Writing a recorded graph as Python: floats for scalars, NumPy for arrays."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -10,15 +9,19 @@ from .. import ops
 from ..backward import nodes
 from ..define import Op
 from ..ops.logic import Flat
-from ..support.modes import CompileError, changed
+from ..support.modes import changed
 from ..value import Value, flat
+from .calls import function_for, is_ours, kind_of_call
 from .listing import Line, Listing
 from .recorder import WHOLE, cast
 from .recording import Recording
 from .templates import ATOM, LOOSEST, UNARY, Template, parse
 
-BUILT_IN = {op for op in vars(ops).values() if isinstance(op, Op)} | {*WHOLE.values(), cast}
+# Their forward functions would only call the op again.
+PRIMITIVES = {op for op in vars(ops).values() if isinstance(op, Op)} - {ops.weighted_sum}
 FLOAT = Template("float({})", needs=(LOOSEST,))
+FLOATS = Template("{}.astype(float)", needs=(ATOM,))
+ITEM = Template("{}.item()", needs=(ATOM,))
 
 
 class Writer:
@@ -32,7 +35,7 @@ class Writer:
         self.recording, self.listing = recording, Listing()
         self.lines: dict[Value, Line] = {}
         self.parameters: list[Value] = []
-        self.functions: dict[Any, str] = {}
+        self.provided: dict[Any, str] = {}
         self.variables = {b.was: b.name for b in recording.bindings if isinstance(b.was, Value)}
         self.name = self.listing.name("loss_and_gradients")
         self.arguments = [self.listing.name(name) for name in recording.argument_names]
@@ -40,7 +43,7 @@ class Writer:
         self.listing.lines.append("forward")
         loss = self.write(recording.loss)
         if recording.loss.shape:
-            loss = self.listing.add(Template("{}.item()", needs=(ATOM,)), [loss])
+            loss = self.listing.add(ITEM, [loss])
         loss.label = loss.label or "loss"
 
         self.listing.lines.append("backward")
@@ -91,14 +94,11 @@ class Writer:
         first, *keys = self.recording.stand_ins.paths[node]
         line = self.listing.add(Template(self.arguments[first]))
         for key in keys:
-            line = self.listing.add(
-                Template("{}[{}]", needs=(ATOM, LOOSEST)), [line, self.operand(key)]
-            )
+            line = self.apply("{}[", [line, key], "]")
         example = self.recording.stand_ins.examples[node]
         if type(example) in (int, float) or (node.shape and example.dtype == node.dtype):
             return line
-        convert = "{}.astype(float)" if node.shape else "{}.item()"
-        return self.listing.add(Template(convert, needs=(ATOM,)), [line])
+        return self.listing.add(FLOATS if node.shape else ITEM, [line])
 
     def indexing(self, node: Value) -> Line:
         array, index = node.operands
@@ -117,14 +117,12 @@ class Writer:
         whole = op is ops.power and type(operands[1]) is not Value and _is_whole(operands[1])
         if whole:
             operands[1] = int(operands[1])
-        if op is cast and scalar and np.dtype(node.settings["dtype"]) == float:
-            return self.listing.add(FLOAT, [self.operand(operands[0])])
+        if op is cast and node.dtype == float:
+            return self.listing.add(FLOAT if scalar else FLOATS, [self.operand(operands[0])])
         template = parse(op.python, op.signature.inputs, scalar and not whole)
-        if template is None or not (scalar or (template.suits_arrays and op in BUILT_IN)):
+        if template is None or not (scalar or (template.suits_arrays and is_ours(op))):
             return None
-        # Beside float32, the argument of a constant array is its narrowed form.
-        given = [a if type(x) is np.ndarray else x for x, a in zip(operands, node.arguments)]
-        lines = [self.operand(given[i]) for i in template.positions]
+        lines = [self.operand(operands[i]) for i in template.positions]
         if template.text == "{}":
             return lines[0]
         line = self.listing.add(template, lines)
@@ -132,28 +130,25 @@ class Writer:
 
     def from_forward(self, node: Value, op: Op) -> Line | None:
         """Write out the inside of a scalar op, if its forward function can be recorded."""
-        if isinstance(op, Flat) or (op in BUILT_IN and op is not ops.weighted_sum):
+        if isinstance(op, Flat) or op in PRIMITIVES:
             return None
         inside = None
-        given = [list(x) if type(a) is list else x for x, a in zip(node.operands, node.arguments)]
         with suppress(Exception), self.recording.tracing(), changed(in_rule=True):
-            inside = op.forward(*given, **node.settings)
+            inside = op.forward(*_given(node), **node.settings)
         return self.write(inside) if isinstance(inside, Value) and inside.dtype == float else None
 
     def call(self, node: Value, op: Op) -> Line:
-        types = tuple(map(_scalar_types, node.arguments))
-        key = (op, types, node.shape if op not in BUILT_IN else None)
-        if key not in self.functions:
-            self.functions[key] = self.listing.provide(op.name, _callable(*key))
-        given = [a if type(x) is np.ndarray else x for x, a in zip(node.operands, node.arguments)]
-        given = [list(x) if type(a) is list else x for x, a in zip(given, node.arguments)]
+        kind = kind_of_call(node, op)
+        if kind not in self.provided:
+            self.provided[kind] = self.listing.provide(op.name, function_for(*kind))
+        given = _given(node)
         defaults = op.signature.defaults
         settings = {
             k: x for k, x in node.settings.items() if k not in defaults or x is not defaults[k]
         }
         slots = ["{}"] * len(given) + [f"{name}={{}}" for name in settings]
         template = Template(
-            f"{self.functions[key]}({', '.join(slots)})", needs=(LOOSEST,) * len(slots)
+            f"{self.provided[kind]}({', '.join(slots)})", needs=(LOOSEST,) * len(slots)
         )
         line = self.listing.add(template, map(self.operand, [*given, *settings.values()]))
         return line if node.shape else self.as_python(line, node)
@@ -171,17 +166,19 @@ class Writer:
     def operand(self, x: Any) -> Line:
         if isinstance(x, Value):
             return self.lines[x]
+        if isinstance(x, Line):
+            return x
         if type(x) in (list, tuple) and x:
             ends = "[]" if type(x) is list else ("(", ",)" if len(x) == 1 else ")")
             return self.apply(ends[0], list(x), ends[1])
         if isinstance(x, np.generic):
             x = x.item()
         if type(x) in (float, int, bool, str, type(None)) or x is ... or (type(x) is tuple):
-            text = repr(x)
+            text = "..." if x is ... else repr(x)
             return self.listing.add(Template(text, UNARY if text[0] == "-" else ATOM))
-        if id(x) not in self.functions:
-            self.functions[id(x)] = self.listing.provide("constant", x)
-        return self.listing.add(Template(self.functions[id(x)]))
+        if id(x) not in self.provided:
+            self.provided[id(x)] = self.listing.provide("constant", x)
+        return self.listing.add(Template(self.provided[id(x)]))
 
 
 def _is_fixed(index: Any, array: Any) -> bool:
@@ -196,33 +193,6 @@ def _is_whole(n: Any) -> bool:
     return isinstance(n, float | int) and abs(n) < 2**31 and n == int(n)
 
 
-def _scalar_types(argument: Any) -> Any:
-    """The NumPy type that a forward function expects in place of each Python number."""
-    if type(argument) is list:
-        types = tuple(map(_scalar_types, argument))
-        return types if any(types) else None
-    return type(argument) if isinstance(argument, np.generic) else None
-
-
-def _converted(x: Any, kind: Any) -> Any:
-    if type(kind) is tuple:
-        return list(map(_converted, x, kind))
-    return x if kind is None else kind(x)
-
-
-def _callable(op: Op, types: tuple[Any, ...], shape: Any) -> Callable[..., Any]:
-    """The op's forward function, with only as much around it as this call needs."""
-    if op in BUILT_IN and not any(types):
-        return op.forward
-    convert = any(types)
-
-    def call(*arguments: Any, **settings: Any) -> Any:
-        out = op.run(tuple(map(_converted, arguments, types)) if convert else arguments, settings)
-        if shape is not None and out.shape != shape:
-            raise CompileError(
-                f"{op.name} returned shape {out.shape}, but {shape} when it was recorded. A shape "
-                "that depends on data cannot be compiled: mask with where(mask, x, 0) instead."
-            )
-        return out
-
-    return call
+def _given(node: Value) -> list[Any]:
+    """The operands, with each list input as a list, even if it holds only constants."""
+    return [list(x) if type(a) is list else x for x, a in zip(node.operands, node.arguments)]

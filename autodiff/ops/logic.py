@@ -25,7 +25,8 @@ class Flat(Op):
         return self.run(tuple(plain), settings)
 
     def run(self, arguments: tuple[Any, ...], settings: Any) -> Array:
-        return self.forward(*arguments, **settings)  # booleans and indices keep their type
+        out = self.forward(*arguments, **settings)  # booleans and indices keep their type
+        return out[()] if type(out) is np.ndarray and not out.ndim else out
 
 
 def flat_op(name: str, forward: Function, symbol: str = "", python: str = "") -> Flat:

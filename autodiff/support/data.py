@@ -20,6 +20,8 @@ def as_data(x: Any, copy: bool = False) -> Array:
     if type(x) is float or type(x) is int:
         return float64(x)
     array = np.asarray(x)
+    if array is not x and isinstance(x, ndarray) and hasattr(x, "mask"):
+        raise TypeError("a masked array would lose its mask. Use where(mask, ...) or x.filled(0).")
     if array.dtype not in FLOATS:
         if array.dtype.kind not in "biuf" and not all(isinstance(i, Real) for i in array.flat):
             found = f"{type(x).__name__} of {array.dtype}" if array.ndim else type(x).__name__
@@ -45,6 +47,10 @@ def frozen(x: Any) -> Any:
         return snapshot(x)
     if type(x) is list or type(x) is tuple:
         return type(x)(map(frozen, x))
+    if type(x) is dict:
+        return {key: frozen(item) for key, item in x.items()}
+    if type(x) is set:
+        return set(x)
     if not isinstance(x, np.generic) and hasattr(x, "__array__"):
         return snapshot(np.asarray(x))
     return x

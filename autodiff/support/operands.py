@@ -14,6 +14,8 @@ from .data import FLOAT32, FLOAT64, as_data, frozen
 if TYPE_CHECKING:
     from ..define import Op
 
+SEQUENCES = {list, tuple}
+
 
 def read(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ...], bool]:
     """Return the operands in standard form, their plain numbers, and whether any is a Value.
@@ -21,61 +23,75 @@ def read(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ..
     An operand stays a `list` only if it holds a Value. When the call will be recorded, arrays
     are frozen, so that its gradient cannot go stale.
     """
-    scalars: tuple[float64, ...] = ()
-    has_value = False
-    for x in given:  # the common case needs none of that
-        if type(x) is Value:
-            x, has_value = x._data, True
-        if type(x) is not float64:
-            return _read_any(op, given)
-        scalars += (x,)
-    return given, scalars, has_value
-
-
-def _read_any(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ...], bool]:
-    operands = []
-    has_value = False
-    for i, x in enumerate(given):
-        if not isinstance(x, Value) or i in op.signature.lists:
+    operands: tuple[Any, ...] = ()
+    arguments: tuple[Any, ...] = ()
+    has_value = has_loose_array = has_float32 = False
+    for operand in given:
+        if type(operand) is Value and type(operand._data) is float64:
+            x, has_value = operand._data, True
+        elif type(operand) is float64:
+            x = operand
+        else:
             try:
-                x = _standard(op, i, x)
+                operand, x = _standard(op, len(operands), operand)
             except (TypeError, ValueError) as error:
-                errors.prefix(error, f"{op.name}, input {op.signature.inputs[i]}")
+                errors.prefix(error, f"{op.name}, input {op.signature.inputs[len(operands)]}")
                 raise
-        has_value = has_value or type(x) is list or isinstance(x, Value)
-        operands.append(x)
+            if operand is x:
+                has_loose_array = has_loose_array or type(x) is not float64
+            elif type(operand) is not tuple:
+                has_value = True
+            for array in x if type(x) is list else (x,):
+                if type(array) is ndarray and array.dtype == FLOAT32:
+                    has_float32 = True
+        operands += (operand,)
+        arguments += (x,)
 
-    arguments = []
-    has_float32 = False
-    for i, x in enumerate(operands):
-        if isinstance(x, Value):
-            x = x._frozen()
-        elif type(x) is list or (type(x) is tuple and op.signature.is_list(i, given[i])):
-            x = [_item(item, op.rules[i]) for item in x]
-        elif has_value:
-            x = operands[i] = frozen(x)
-        if type(x) is ndarray and x.dtype == FLOAT32:
-            has_float32 = True
-        arguments.append(x)
     if has_float32:
-        arguments = [_narrowed(x, original) for x, original in zip(arguments, given)]
-    return tuple(operands), tuple(arguments), has_value
+        narrowed = tuple(map(_narrowed, arguments, given))
+        operands, arguments = tuple(map(_constants_from, operands, narrowed)), narrowed
+    if has_value and has_loose_array:
+        arguments = tuple([frozen(x) if x is o else x for o, x in zip(operands, arguments)])
+        operands = tuple(map(_constants_from, operands, arguments))
+    return operands, arguments, has_value
 
 
-def _standard(op: Op, i: int, x: Any) -> Any:
-    """A list is either a list input, with an arc for each item, or a way to write an array."""
-    if x is None and op.signature.inputs[i] in op.signature.defaults:
-        x = op.signature.defaults[op.signature.inputs[i]]
+def _standard(op: Op, i: int, x: Any) -> tuple[Any, Any]:
+    """One operand and its numbers. A list is either a list input or a way to write an array."""
+    signature, rule = op.signature, op.rules[i]
+    if i in signature.lists:
+        return _items(x, rule)
+    if isinstance(x, Value):
+        return x, x._frozen()
+    if x is None and signature.inputs[i] in signature.defaults:
+        x = signature.defaults[signature.inputs[i]]
         if x is None:
-            return None
-    if op.signature.is_list(i, x):
-        items = [_stacked(item) if op.rules[i] and type(item) is list else item for item in x]
-        return items if holds_value(items) else tuple(items)
-    if op.rules[i]:
-        return _stacked(x) if isinstance(x, list | tuple) else as_data(x)
-    if holds_value(x):
-        return list(x)
-    return np.array(x) if type(x) is list else x  # a condition or an index keeps its type
+            return None, None
+    if isinstance(x, list | tuple):
+        if signature.is_list(i, x) or (not rule and holds_value(x)):
+            return _items(x, rule)
+        if rule:
+            return _standard(op, i, _stacked(x))
+        x = np.array(x) if type(x) is list else x
+    elif rule:  # a condition or an index has no rule, and keeps its type
+        x = as_data(x)
+    return x, x
+
+
+def _items(given: Any, rule: Any) -> tuple[Any, list[Any]]:
+    items, numbers, has_value = [], [], False
+    for item in given:
+        if type(item) in SEQUENCES and rule:
+            item = _stacked(item)
+        if isinstance(item, Value):
+            x, has_value = item._data if type(item._data) is float64 else item._frozen(), True
+        elif rule and (type(item) is float or type(item) is int):
+            x = item = float64(item)
+        else:
+            x = item = frozen(as_data(item) if rule else item)
+        items.append(item)
+        numbers.append(x)
+    return items if has_value else tuple(items), numbers
 
 
 def _stacked(x: Any) -> Any:
@@ -84,15 +100,17 @@ def _stacked(x: Any) -> Any:
     return x if isinstance(x, Value) else as_data(x)
 
 
-def _item(x: Any, rule: Any) -> Any:
-    if isinstance(x, Value):
-        return x._data if type(x._data) is float64 else x._frozen()
-    return frozen(as_data(x) if rule else x)
+def _constants_from(operand: Any, argument: Any) -> Any:
+    if type(argument) is list:
+        return type(operand)(map(_constants_from, operand, argument))
+    return operand if isinstance(operand, Value) else argument
 
 
 def _narrowed(x: Any, original: Any) -> Any:
     """Beside a float32 array, only what came as a float64 array may widen the result."""
+    if type(x) is list:
+        return list(map(_narrowed, x, original if type(original) in SEQUENCES else x))
     if type(x) not in (float64, ndarray) or x.dtype != FLOAT64:
         return x
-    came_wide = x.ndim and getattr(original, "dtype", None) == FLOAT64
+    came_wide = x.ndim and hasattr(original, "dtype") and original.dtype == FLOAT64
     return x if came_wide else frozen(x.astype(float32))

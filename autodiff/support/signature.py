@@ -31,7 +31,7 @@ class Signature:
         self.lists = {i for i, p in enumerate(inputs) if _says_list(p.annotation)}
         self.untyped = {i for i, p in enumerate(inputs) if p.annotation is p.empty}
         # A call with just this many operands, and no keywords, needs no binding.
-        self.plain_arity = -1 if self.settings or self.lists else len(inputs)
+        self.plain_arity = -1 if self.settings else len(inputs)
 
     def is_list(self, position: int, x: Any) -> bool:
         """Whether `x` is a list input. Without an annotation, [1, 2] is a way to write an array."""
@@ -43,8 +43,6 @@ class Signature:
         self, operands: tuple[Any, ...], keywords: Mapping[str, Any]
     ) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """Sort a call into inputs and settings. As in `sum(x, 0)`, one setting may go unnamed."""
-        if len(operands) == len(self.inputs) and not keywords and not self.settings:
-            return operands, {}
         given = dict(zip(self.inputs + self.settings[:1], operands))
         if len(given) < len(operands):
             raise self._miscalled(f"it got {len(operands)} positional arguments")

@@ -143,7 +143,7 @@ def test_losses_keep_their_range_checks():
     with pytest.raises(ValueError, match="class"):
         classes(np.array([0, -1]))
     binary = both(lambda x: nn.binary_cross_entropy(p * x, 1.0), [p], 1.0)
-    with pytest.raises(ValueError, match="probabilit"):
+    with pytest.raises(ValueError, match="from 0 to 1"):
         binary(3.0)
 
 

@@ -1,0 +1,50 @@
+"""What a program calls for an op that is not written out in it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..define import Op
+from ..support.modes import LIBRARY, CompileError
+from ..value import Value
+
+
+def is_ours(op: Op) -> bool:
+    return str(op.forward.__module__).partition(".")[0] in LIBRARY
+
+
+def kind_of_call(node: Value, op: Op) -> tuple[Op, tuple[Any, ...], Any]:
+    """Calls of one kind can share a function. Only a user's op needs its shape checked."""
+    return op, tuple(map(_scalar_types, node.arguments)), None if is_ours(op) else node.shape
+
+
+def function_for(op: Op, types: tuple[Any, ...], shape: Any) -> Callable[..., Any]:
+    """The op's forward function, with only as much around it as this kind of call needs."""
+    if shape is None and not any(types):
+        return op.forward
+
+    def call(*arguments: Any, **settings: Any) -> Any:
+        out = op.run(tuple(map(_converted, arguments, types)), settings)
+        if shape is not None and out.shape != shape:
+            raise CompileError(
+                f"{op.name} returned shape {out.shape}, but {shape} when it was recorded. A shape "
+                "that depends on data cannot be compiled: mask with where(mask, x, 0) instead."
+            )
+        return out
+
+    return call
+
+
+def _scalar_types(argument: Any) -> Any:
+    """The NumPy type that a forward function expects in place of each Python number."""
+    if type(argument) is list:
+        types = tuple(map(_scalar_types, argument))
+        return types if any(types) else None
+    return type(argument) if isinstance(argument, np.generic) else None
+
+
+def _converted(x: Any, kind: Any) -> Any:
+    if type(kind) is tuple:
+        return list(map(_converted, x, kind))
+    return x if kind is None else kind(x)

@@ -1,0 +1,27 @@
+"""What an optimiser does to all of its parameters, without the cost of a property for each."""
+
+from collections.abc import Iterable
+
+from numpy import float64
+
+from .support import errors
+from .value import Value
+
+
+def descend(leaves: Iterable[Value], lr: float) -> None:
+    """`p.data -= lr * p.grad` for each leaf."""
+    for p in leaves:
+        if p.op is not None:
+            raise errors.read_only(p.op.name)
+        if p._grad is None:
+            continue
+        if type(p._data) is float64 or p._data.flags.writeable:
+            p._data -= lr * p._grad
+        else:  # a graph may hold this array
+            p._data = p._data - lr * p._grad
+
+
+def zero_grad(leaves: Iterable[Value]) -> None:
+    """`p.zero_grad()` for each leaf."""
+    for p in leaves:
+        p._grad = None
