@@ -1,0 +1,1 @@
+"""Speed beside the peers, and at ten times the usual size. Run `python -m benchmarks`."""

@@ -1,0 +1,55 @@
+import autodiff
+import nn
+from benchmarks.problems import Network, scalar_code
+
+
+def scalars(nodes: int):
+    return scalar_code(autodiff.Value, nodes)
+
+
+def neurons(net: Network, compiled: bool = False):
+    return _trainer(_mlp(net), net, net.X.tolist(), net.y.ravel().tolist(), compiled)
+
+
+def arrays(net: Network, compiled: bool = False):
+    return _trainer(_sequential(net), net, net.X, net.y, compiled)
+
+
+def compiled_neurons(net: Network):
+    return neurons(net, compiled=True)
+
+
+def compiled_arrays(net: Network):
+    return arrays(net, compiled=True)
+
+
+def _mlp(net: Network):
+    return nn.MLP.from_weights(net.weights, net.biases, activation=net.activation)
+
+
+def _sequential(net: Network):
+    layers = []
+    for weight, bias in zip(net.weights, net.biases):
+        layers += [nn.Linear.from_weights(weight, bias), nn.Activation(net.activation)]
+    return nn.Sequential(*layers[:-1])
+
+
+def _trainer(model, net: Network, X, y, compiled: bool):
+    criterion = nn.cross_entropy if net.classifies else nn.mse_loss
+    optimizer = nn.SGD(model.parameters(), lr=net.lr)
+    loss_and_gradients = autodiff.compile(lambda X, y: criterion(model(X), y))
+
+    def eager_step():
+        optimizer.zero_grad()
+        loss = criterion(model(X), y)
+        loss.backward()
+        optimizer.step()
+        return loss.data
+
+    def compiled_step():
+        optimizer.zero_grad()
+        loss = loss_and_gradients(X, y)
+        optimizer.step()
+        return loss
+
+    return compiled_step if compiled else eager_step

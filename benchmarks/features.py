@@ -1,0 +1,2 @@
+def features():
+    return []

@@ -1,0 +1,54 @@
+"""The work that is timed. Every engine starts from the same numbers."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Network(NamedTuple):
+    weights: list[np.ndarray]  # each shaped (outputs, inputs)
+    biases: list[np.ndarray]
+    activation: str
+    X: np.ndarray
+    y: np.ndarray  # a column of targets for squared error, or class indices for cross-entropy
+    lr: float
+
+    @property
+    def classifies(self) -> bool:
+        return self.y.ndim == 1
+
+
+def students() -> Network:
+    weights = [np.array([[-0.8, 1.4], [-0.2, -1.5], [-0.8, 0.4]]), np.array([[72.5, 73.7, 65.6]])]
+    biases = [np.array([-5.2, 3.9, 0.7]), np.array([-10.0])]
+    X, y = np.array([[4.0, 5], [2, 1], [5, 8]]), np.array([[90.0], [20], [95]])
+    return Network(weights, biases, "sigmoid", X, y, lr=1e-5)
+
+
+def network(sizes: list[int], batch: int) -> Network:
+    rng = np.random.default_rng(0)
+    weights = [rng.normal(size=(m, n)) / np.sqrt(n) for n, m in pairwise(sizes)]
+    biases = [rng.normal(size=m) / 10 for m in sizes[1:]]
+    X = rng.normal(size=(batch, sizes[0]))
+    y = rng.integers(sizes[-1], size=batch) if sizes[-1] > 1 else np.sin(X.sum(1, keepdims=True))
+    return Network(weights, biases, "relu", X, y, lr=1e-3)
+
+
+def scalar_code(Value, nodes: int):
+    """One neuron's squared error, summed over points: five results for each point."""
+    w, b = Value(0.5), Value(0.1)
+    points = [(x, 2 * x + 1) for x in np.linspace(0, 1, nodes // 5).tolist()]
+    lr = 0.01 / len(points)
+
+    def step():
+        loss = Value(0.0)
+        for x, y in points:
+            loss = loss + (w * x + b - y) ** 2
+        w.grad = b.grad = 0
+        loss.backward()
+        w.data -= lr * w.grad
+        b.data -= lr * b.grad
+        return loss.data
+
+    return step
