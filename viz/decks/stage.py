@@ -98,6 +98,8 @@ def _svg(shape: Shape) -> str:
     look = f'fill="{escape(fill)}" stroke="{escape(stroke)}" stroke-width="{shape.line:g}"'
     if shape.dashed:
         look += f' stroke-dasharray="{3 * shape.line:g} {2 * shape.line:g}"'
+    if isinstance(shape, Box) and not shape.glows:
+        return f"<{outline} {look}/>"
     # The glow is always there, unseen, which also makes a thin line easy to click.
     glow = f'<{outline} class="glow" stroke-width="{shape.line + 2 * GLOW:g}"/>'
     return f"{glow}<{outline} {look}/>{head}"

@@ -32,7 +32,7 @@ def paint(scene: Scene, frame: Frame, style: Style) -> Figure:
                 _write(figure, text, alpha, common)
                 continue
             patches = _patches(shape, alpha)
-            if state == "lit":
+            if state == "lit" and (isinstance(shape, Arrow) or shape.glows):
                 patches.insert(0, _glow(shape, style.colors.lit))
             for patch in patches:
                 patch.set_transform(transform)

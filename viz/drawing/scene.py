@@ -34,6 +34,7 @@ class Box:
     line: float = 1.5
     radius: float = 6
     dashed: bool = False
+    glows: bool = True  # when lit; False for a box inside another
 
     @property
     def corner(self) -> float:

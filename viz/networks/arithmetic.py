@@ -1,0 +1,172 @@
+"""A network's arithmetic, written out for captions. Every number is the engine's."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import prod
+
+import autodiff
+from autodiff import Step, Value
+from viz.drawing import Style
+from viz.networks.layers import entry
+from viz.networks.reading import Place, Reading
+
+ROUNDING = 1e-5  # relative, and wide enough for float32
+MOST_TERMS = 6  # of a sum; a longer one shows its ends
+
+
+def equation(*sides: str) -> str:
+    return " = ".join(dict.fromkeys(side for side in sides if side))
+
+
+def added(terms: Sequence[str]) -> str:
+    if len(terms) > MOST_TERMS:
+        terms = [*terms[: MOST_TERMS - 3], "…", *terms[-2:]]
+    return " + ".join(terms)
+
+
+class Arithmetic:
+    def __init__(self, reading: Reading, style: Style) -> None:
+        self.reading, self.style, self.number = reading, style, style.number
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return autodiff.steps(self.reading.root)
+
+    @cached_property
+    def steps_into(self) -> dict[Value, list[Step]]:
+        found: dict[Value, list[Step]] = {}
+        for step in self.steps:
+            found.setdefault(step.input, []).append(step)
+        return found
+
+    def product(self, *factors: float) -> str:
+        texts = [self.number(factor) for factor in factors]
+        return " × ".join(f"({text})" if text.startswith("−") else text for text in texts)
+
+    def by(self, name: str) -> str:
+        return f"∂{self.reading.loss_symbol}/∂{name}"
+
+    def sum(self, layer: int, index: int) -> str:
+        reading = self.reading
+        symbols, numbers = [], []
+        for place in reading.places(layer, index):
+            name, source = reading.weight_name(place), place[2]
+            symbols.append(
+                name if source is None else f"{name}·{reading.symbol(layer - 1, source)}"
+            )
+            numbers.append(self.product(reading.weight(place), *self._carried(place, 0)))
+        return equation("Σ", added(symbols), added(numbers), self.number(reading.sum(layer, index)))
+
+    def output(self, layer: int, index: int) -> str:
+        reading = self.reading
+        name = reading.layer(layer).activation
+        mixed = range(reading.sizes[layer]) if name == "softmax" else [index]
+        sums = ", ".join(self.number(reading.sum(layer, i)) for i in mixed)
+        call = f"{name}({sums})" + (autodiff.subscript(index + 1) if name == "softmax" else "")
+        return equation(
+            reading.symbol(layer, index), call, self.number(reading.output(layer, index))
+        )
+
+    def loss(self) -> str:
+        reading, sides = self.reading, []
+        if self._is_simple(reading.root):
+            working = autodiff.working(reading.root, self.steps[0].names, self.style.digits)
+            sides = [working.text, working.worked]
+        return equation(reading.loss_symbol, *sides, self.number(reading.loss))
+
+    def output_gradient(self, layer: int, index: int) -> str:
+        reading = self.reading
+        symbol = reading.symbol(layer, index)
+        if layer == reading.depth:
+            steps = self.steps_into.get(entry(reading.layer(layer).outputs, 0, index)[0], [])
+            sides = []
+            if len(steps) == 1 and steps[0].node is reading.root and self._is_simple(reading.root):
+                rule = steps[0].written(self.style.digits)
+                sides = [rule.text, rule.worked]
+        else:
+            onward = [(layer + 1, j, index) for j in range(reading.sizes[layer + 1])]
+            symbols = [f"{self.by('Σ')} × {reading.weight_name(place)}" for place in onward]
+            numbers = [
+                self.product(reading.sum_gradient(*p[:2]), reading.weight(p)) for p in onward
+            ]
+            sides = [added(symbols) if len(onward) == 1 else "", added(numbers)]
+        return equation(self.by(symbol), *sides, self.number(reading.output_gradient(layer, index)))
+
+    def sum_gradient(self, layer: int, index: int) -> str:
+        reading = self.reading
+        symbols, numbers = [], []
+        for output, formula, slope in self._slopes(layer, index):
+            symbols.append(f"{self.by(reading.symbol(layer, output))} × {formula}")
+            numbers.append(self.product(reading.output_gradient(layer, output), slope))
+        result = self.number(reading.sum_gradient(layer, index))
+        return equation(self.by("Σ"), added(symbols), added(numbers), result)
+
+    def gradient(self, place: Place) -> str:
+        """The gradient at the neuron's sum × the value that the arc carries, over all rows."""
+        reading, (layer, index, _) = self.reading, place
+        factors = [
+            (reading.sum_gradient(layer, index, row), *(self._carried(place, row) or [1]))
+            for row in range(reading.rows)
+        ]
+        symbols = f"{self.by('Σ')} × {self._carried_symbol(place)}" if reading.rows == 1 else ""
+        return self._gradient(place, symbols, factors)
+
+    def three_factors(self, place: Place) -> str:
+        """The loss's slope at the neuron × the activation's slope × the value carried."""
+        reading, (layer, index, _) = self.reading, place
+        slopes = self._slopes(layer, index) if reading.rows == 1 else []
+        if len(slopes) != 1:
+            return self.gradient(place)
+        _, formula, slope = slopes[0]
+        symbols = [self.by(reading.symbol(layer, index)), formula, self._carried_symbol(place)]
+        factors = (reading.output_gradient(layer, index), slope, *(self._carried(place, 0) or [1]))
+        return self._gradient(place, " × ".join(symbols), [factors])
+
+    def update(self, place: Place, lr: float, new: float) -> str:
+        """With as many digits as it takes to see the weight move."""
+        reading = self.reading
+        name, old = reading.weight_name(place), reading.weight(place)
+        candidates = range(self.style.digits, max(self.style.digits, 10) + 1)
+        moved = (n for n in candidates if autodiff.number(old, n) != autodiff.number(new, n))
+        digits = next(moved, self.style.digits)
+        change = self.product(lr, reading.gradient(place))
+        worked = f"{autodiff.number(old, digits)} − {change} = {autodiff.number(new, digits)}"
+        return f"{name} ← {name} − η × {self.by(name)} = {worked}"
+
+    def _gradient(self, place: Place, symbols: str, terms: list[tuple[float, ...]]) -> str:
+        total = self.reading.gradient(place)
+        numbers = [self.product(*factors) for factors in terms]
+        shares = [prod(factors) for factors in terms]
+        rest = total - sum(shares)  # a shared weight, or one that the loss itself penalises
+        if abs(rest) > ROUNDING * sum(map(abs, shares)) + 1e-30:
+            numbers.append(self.style.say("network.other_uses", gradient=self.product(rest)))
+            symbols = ""
+        name = self.by(self.reading.weight_name(place))
+        return equation(name, symbols, added(numbers), self.number(total))
+
+    def _carried(self, place: Place, row: int) -> list[float]:
+        layer, _, source = place
+        return [] if source is None else [self.reading.output(layer - 1, source, row)]
+
+    def _carried_symbol(self, place: Place) -> str:
+        layer, _, source = place
+        return "1" if source is None else self.reading.symbol(layer - 1, source)
+
+    def _slopes(self, layer: int, index: int) -> list[tuple[int, str, float]]:
+        """Each output that a sum feeds, with ∂output/∂sum as a formula and as a number."""
+        reading = self.reading
+        total, at = entry(reading.layer(layer).sums, 0, index)
+        output, _ = entry(reading.layer(layer).outputs, 0, index)
+        if output is total:
+            return [(index, "1", 1)]
+        for step in self.steps_into.get(total, []):
+            if step.node is output and step.local is not None:
+                formula = step.written(self.style.digits, factor=True).text
+                formula = formula.replace(step.names[total], "Σ")
+                return [(index, formula, step.local[at] if at else step.local)]
+        slopes = [(j, reading.slope(layer, j, index)) for j in range(reading.sizes[layer])]
+        return [(j, f"∂{reading.symbol(layer, j)}/∂Σ", s) for j, s in slopes if s is not None]
+
+    def _is_simple(self, root: Value) -> bool:
+        """Whether the loss is one op on scalars that all have names."""
+        return all(node.label and not node.shape for node in root.inputs)
