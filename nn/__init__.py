@@ -10,6 +10,7 @@ from .losses import binary_cross_entropy, binary_cross_entropy_with_logits, mse_
 from .module import Module, Parameter
 from .neurons import MLP, Layer, Neuron
 from .optimizers import SGD, Adam, Optimizer, RMSprop
+from .saving import load, save
 from .students import student_data, student_network
 from .training import History, fit
 
@@ -37,7 +38,9 @@ __all__ = [
     "cross_entropy",
     "fit",
     "linear",
+    "load",
     "mse_loss",
+    "save",
     "student_data",
     "student_network",
 ]

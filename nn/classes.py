@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from autodiff import Array, log, log_softmax, op, softmax, where
+from autodiff.ops.logic import Flat
 
 from .inputs import as_array
 from .losses import check_probability
@@ -25,10 +26,10 @@ def categorical_cross_entropy(prediction: Any, target: Any) -> Any:
     return categorical_ce(*_lined_up(prediction, target))
 
 
-@op(symbol="CEsoftmax")
+@op(symbol="softmaxCE")
 def softmax_ce(z: Array, y: Array) -> Array:
     _check_targets(y, z)
-    y = _one_hot(y, z)
+    y = _as_rows(y, z)
     log_p = np.where(y, log_softmax.forward(z), 0)  # a score of −inf only rules its class out
     return 0 - (y * log_p).sum() / _rows(z)
 
@@ -38,7 +39,7 @@ def softmax_ce_dz(grad: Array, out: Array, z: Array, y: Array) -> Array:
     p = softmax(z)
     if y.ndim == z.ndim:
         p = p * y.sum(axis=-1, keepdims=True)  # 1, but for rounding
-    return _each_row(grad, z) * (p - _one_hot(y, z))
+    return _each_row(grad, z) * (p - _as_rows(y, z))
 
 
 @softmax_ce.wrt("y")
@@ -50,13 +51,13 @@ def softmax_ce_dy(grad: Array, out: Array, z: Array, y: Array) -> Array:
 def categorical_ce(p: Array, y: Array) -> Array:
     check_probability(p, "a prediction", "For raw scores use cross_entropy.")
     _check_targets(y, p)
-    y = _one_hot(y, p)
+    y = _as_rows(y, p)
     return 0 - (y * np.log(np.where(y, p, 1))).sum() / _rows(p)
 
 
 @categorical_ce.wrt("p")
 def categorical_ce_dp(grad: Array, out: Array, p: Array, y: Array) -> Array:
-    y = _one_hot(y, p)
+    y = _as_rows(y, p)
     return _each_row(grad, p) * -(y / where((p == 0) & (y == 0), 1, p))  # 0·ln 0 is flat
 
 
@@ -66,8 +67,13 @@ def categorical_ce_dy(grad: Array, out: Array, p: Array, y: Array) -> Array:
         return _each_row(grad, p) * -log(p) if y.ndim == p.ndim else np.zeros(y.shape)
 
 
-def _one_hot(y: Array, scores: Array) -> Array:
-    return y if y.ndim == scores.ndim else y[..., None] == np.arange(scores.shape[-1])
+@Flat
+def one_hot(y: Array, *, classes: int) -> Array:
+    return np.equal.outer(y, np.arange(classes))
+
+
+def _as_rows(y: Array, scores: Array) -> Array:
+    return y if y.ndim == scores.ndim else one_hot(y, classes=scores.shape[-1])
 
 
 def _rows(scores: Array) -> int:

@@ -36,6 +36,11 @@ def _bare(outputs: list[Value]) -> Any:
     return outputs[0] if len(outputs) == 1 else outputs
 
 
+def _run(part: Any, x: list[Any], tag: str) -> list[Value]:
+    """A part that a user has put in may have its own `__call__`, which must not be passed over."""
+    return part.outputs(x, tag) if type(part) in (Neuron, Layer) else as_lists(part(x))
+
+
 class Neuron(ScalarModule):
     """activation(w₁x₁ + w₂x₂ + ... + b). Weights start uniform in ±1, and the bias at 0."""
 
@@ -70,9 +75,6 @@ class Neuron(ScalarModule):
     @property
     def nonlin(self) -> bool:
         return self.activation is not None
-
-    def parameters(self) -> list[Value]:
-        return [*self.w] if self.b is None else [*self.w, self.b]
 
     def __repr__(self) -> str:
         name = self.activation.name if self.activation else "linear"
@@ -110,7 +112,7 @@ class Layer(ScalarModule):
         self.neurons = [Neuron(nin, activation=each, bias=bias) for _ in range(nout)]
 
     def outputs(self, x: list[Any], tag: str = "") -> list[Value]:
-        outputs = [neuron.outputs(x, tag)[0] for neuron in self.neurons]
+        outputs = [_run(neuron, x, tag)[0] for neuron in self.neurons]
         if not self.softmax:
             return outputs
         scores = stack(outputs)
@@ -125,8 +127,8 @@ class Layer(ScalarModule):
     def vectorized(self) -> Sequential:
         """The equal array network, with its own copy of the weights."""
         activation = self.neurons[0].activation
-        if any(neuron.activation is not activation for neuron in self.neurons):
-            raise ValueError("an array layer has one activation, but these neurons' differ")
+        if any(type(n) is not Neuron or n.activation is not activation for n in self.neurons):
+            raise ValueError("only a layer of plain Neurons with one activation has an array form")
         weight = [[w.data for w in neuron.w] for neuron in self.neurons]
         bias = [0.0 if neuron.b is None else neuron.b.data for neuron in self.neurons]
         has_bias = any(neuron.b is not None for neuron in self.neurons)
@@ -181,7 +183,7 @@ class MLP(ScalarModule):
 
     def outputs(self, x: list[Any], tag: str = "") -> list[Value]:
         for layer in self.layers:
-            x = layer.outputs(x, tag)
+            x = _run(layer, x, tag)
         return x
 
     def vectorized(self) -> Sequential:
@@ -189,7 +191,7 @@ class MLP(ScalarModule):
         return Sequential([part for layer in self.layers for part in layer.vectorized()])
 
     def _label(self) -> None:
-        """Number the neurons right through: the k-th has wₖ₁, wₖ₂, ..., bₖ, sum sₖ and output zₖ."""
+        """Count neurons across layers: the k-th has wₖ₁, wₖ₂, ..., bₖ, sum sₖ and output zₖ."""
         neurons = [(layer, neuron) for layer in self.layers for neuron in layer.neurons]
         for k, (layer, neuron) in enumerate(neurons, start=1):
             index = subscript(k)

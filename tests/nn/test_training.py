@@ -1,0 +1,166 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import nn
+from autodiff import Value
+
+X, y = nn.student_data()
+both_kinds = pytest.mark.parametrize(
+    "make", [nn.student_network, lambda: nn.student_network().vectorized()], ids=["scalar", "array"]
+)
+
+
+def numbers(model):
+    return np.concatenate([np.ravel(p.data) for p in model.parameters()])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("SGD", {"lr": 0.05}),
+        ("SGD", {"lr": 0.05, "momentum": 0.9}),
+        ("RMSprop", {}),
+        ("RMSprop", {"lr": 0.003, "alpha": 0.9, "eps": 1e-3}),
+        ("Adam", {}),
+        ("Adam", {"lr": 0.05, "betas": (0.8, 0.9), "eps": 1e-3}),
+    ],
+)
+def test_optimizers_follow_pytorch(name, settings):
+    torch = pytest.importorskip("torch")
+
+    def run(library, params):
+        optimizer, (a, b) = getattr(library, name)(params, **settings), params
+        for _ in range(100):
+            optimizer.zero_grad()
+            (((a * b).sin() - 0.3) ** 2 + 0.1 * a * b).sum().backward()
+            optimizer.step()
+        return [a.item(), *(entry.item() for entry in b)]
+
+    start = [0.7, [1.0, -2.0, 0.5]]
+    tensors = [torch.tensor(x, dtype=torch.float64, requires_grad=True) for x in start]
+    ours = run(nn, [Value(x) for x in start])
+    theirs = run(torch.optim, tensors)
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-10)
+
+
+def test_a_parameter_listed_twice_moves_once_and_past_graphs_keep_their_numbers():
+    w = Value([3.0])
+    loss = (w * w).sum()
+    loss.backward()
+    optimizer = nn.SGD([w, w], lr=0.5, momentum=0.9)
+    optimizer.step()
+    assert w.data == 0 and w.grad == 6
+    optimizer.zero_grad()
+    loss.backward()
+    assert w.grad == 6
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: nn.SGD([], 0.1), "no parameters"),
+        (lambda: nn.SGD([Value(1) * 2], 0.1), "leaf"),
+        (lambda: nn.SGD(Value([1, 2]), 0.1), "a list"),
+        (lambda: nn.SGD([Value(1)], -0.1), "lr"),
+        (lambda: nn.SGD([Value(1)], float("nan")), "lr"),
+        (lambda: nn.Adam([Value(1)], betas=(0.9, 1)), "betas"),
+        (lambda: nn.RMSprop([Value(1)], eps=0), "eps"),
+        (lambda: nn.fit(nn.Neuron(2), X, y[:2]), "3 rows"),
+        (lambda: nn.fit(nn.Neuron(2), [], []), "a row for each"),
+        (lambda: nn.fit(nn.Neuron(2), X, [1, np.nan, 2]), "y has a missing .* row 1"),
+        (lambda: nn.fit(nn.Neuron(2), X, ["a", "b", "c"]), "y must hold numbers"),
+        (lambda: nn.fit(nn.Neuron(2), X, y, batch_size=0), "batch_size"),
+        (lambda: nn.fit(nn.Neuron(2), X, y, optimizer=nn.SGD), "optimizer must be"),
+        (lambda: nn.fit(nn.Neuron(2), X, y, optimizer=nn.Adam(nn.Neuron(2))), "none of"),
+        (lambda: nn.fit(nn.Neuron(2), X, y, loss=lambda p, y: 1.0), "must be a Value"),
+    ],
+)
+def test_mistakes_are_named(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
+
+
+@both_kinds
+def test_the_students_are_learned(make):
+    model = make()
+    losses = nn.fit(model, X, y, optimizer=nn.SGD(model.parameters(), 1e-5), epochs=2001).losses
+    found = [losses[i] for i in (0, 1, 10, 100, 2000)]
+    assert found == approx([2433.358683, 2196.8261, 1463.4161, 184.5564, 4.8946], abs=1e-4)
+
+
+@both_kinds
+def test_dataframes_train_as_lists_do(make):
+    frame = pd.DataFrame(X, index=[7, 3, 5]).astype({0: "Int64", 1: float}).assign(score=y)
+    expected = nn.fit(make(), X, y, epochs=3, batch_size=2).losses
+    for target in (frame["score"], frame[["score"]]):
+        assert nn.fit(make(), frame[[0, 1]], target, epochs=3, batch_size=2).losses == expected
+
+
+def test_batches_cover_each_row_once_in_an_order_that_the_seed_decides():
+    class Lookup(nn.Module):
+        def __init__(self):
+            self.table, self.seen = nn.Parameter(np.zeros(10)), []
+
+        def forward(self, rows):
+            self.seen.append(rows.tolist())
+            return self.table[rows]
+
+    def batches(seed):
+        model, rows = Lookup(), range(10)
+        history = nn.fit(model, rows, rows, epochs=2, batch_size=4, seed=seed)
+        assert history.losses[0] == approx(28.5)
+        return model.seen
+
+    seen = batches(1)
+    assert [len(batch) for batch in seen] == [4, 4, 2] * 2
+    assert sorted(np.concatenate(seen[:3])) == list(range(10)) and seen[:3] != seen[3:]
+    assert seen == batches(1) != batches(2)
+
+
+@pytest.mark.parametrize("model", [nn.MLP(1, [1]), nn.Linear(1, 1)])
+def test_a_flat_list_is_one_input_for_each_case(model):
+    nn.fit(model, [0, 1, 2], [1, 3, 5], optimizer=nn.SGD(model, 0.2), epochs=200)
+    assert numbers(model) == approx([2, 1])
+
+
+@both_kinds
+@pytest.mark.parametrize("batch_size", [None, 1])
+def test_divergence_leaves_a_model_that_can_be_trained_again(make, batch_size):
+    model = make()
+    optimizer = nn.SGD(model.parameters(), lr=10, momentum=0.5)
+    with pytest.raises(FloatingPointError, match="learning rate, 10,"):
+        nn.fit(model, X, y, optimizer=optimizer, epochs=1000, batch_size=batch_size)
+    assert (numbers(model) == numbers(make())).all()
+    optimizer.lr = 1e-5
+    assert nn.fit(model, X, y, optimizer=optimizer).losses[-1] < 200
+
+
+def test_an_overflow_in_the_last_update_is_caught():
+    model = nn.student_network()
+    with pytest.raises(FloatingPointError, match="a weight is not finite"):
+        nn.fit(model, X, y, optimizer=nn.SGD(model, 1e308), epochs=1)
+    assert np.isfinite(numbers(model)).all()
+
+
+def test_the_learning_rate_is_not_blamed_for_the_first_loss():
+    with pytest.raises(FloatingPointError, match="before any update"):
+        nn.fit(nn.student_network(), X, [1e200] * 3)
+
+
+def test_only_long_runs_show_a_bar(capsys, monkeypatch):
+    nn.fit(nn.student_network(), X, y, epochs=1)
+    monkeypatch.setattr(nn.training, "QUIET_SECONDS", 0)
+    nn.fit(nn.student_network(), X, y, epochs=2, progress=False)
+    assert capsys.readouterr() == ("", "")
+    nn.fit(nn.student_network(), X, y, epochs=2, batch_size=2)
+    assert "4/4" in capsys.readouterr().err
+
+
+def test_importing_nn_imports_nothing_slow():
+    code = "import sys, nn; print({'tqdm', 'safetensors', 'numpy.random'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
