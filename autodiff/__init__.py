@@ -3,7 +3,7 @@
 Read value.py, define.py and backward.py first, then any file in ops/.
 """
 
-from .value import Value  # first: it brings in the ops, which are made of Values
+from .value import Value, holds_value  # first: it brings in the ops, which are made of Values
 
 # isort: split
 from .backward import gradients, nodes
@@ -56,7 +56,7 @@ from .ops import (
     where,
 )  # fmt: skip
 from .steps import Step, steps
-from .support.data import Array
+from .support.data import Array, as_data
 from .support.modes import CompileError, no_grad, trace_source
 from .support.naming import names
 from .support.text import number, subscript

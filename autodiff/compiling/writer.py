@@ -79,7 +79,7 @@ class Writer:
             return self.argument(node)
         if node.op is None:
             return self.operand(node._data)
-        if node.op in (ops.getitem, WHOLE[ops.getitem]):
+        if node.op in (ops.getitem, WHOLE[ops.getitem]) and node.arguments[0].ndim:
             return self.indexing(node)
         if node.op is ops.transpose and node.shape and node.settings["axes"] is None:
             return self.apply("{}.T", list(node.operands), "")
