@@ -78,8 +78,8 @@ def draw(
                 options |= {"blanks": blanks, "highlight": highlight}
             root = _computed(formula.strip(), " ".join(values or []))
             _save(root, target, is_deck, options, chosen=out is not None)
-        except (ValueError, ImportError) as error:
-            _tell(str(error))
+        except (ImportError, NotImplementedError, TypeError, ValueError) as error:
+            _tell(str(error).partition("\n")[0])
             raise typer.Exit(2) from None
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         _tell(f"warning: {message}")

@@ -94,6 +94,7 @@ def test_warnings_are_lines_too():
         (["x^2", "x=1", "-o", "a.jpg"], "must end in .png"),
         (["x^2", "x=1", "-o", "a.png", "--steps"], "--steps makes a deck"),
         (["x^2", "x=1", "-o", "a.html", "--blanks"], "need a picture"),
+        (["x^2", "x=1", "--depth", "0"], "depth must be"),
         (["x^2", "x=1", "--theme", "blue"], "theme must be"),
         (["x^2", "x=1", "--highlight", "w"], "no node is called 'w'"),
     ],

@@ -160,6 +160,19 @@ def test_nothing_overlaps_on_many_shapes(measure):
     check()
 
 
+def test_each_arc_runs_between_its_own_value_and_gradient():
+    figure = viz.graph(student_loss(), local=True).figure
+    boxes = {text.get_label(): text.get_window_extent() for text in figure.texts}
+    lines = [a for a in figure.artists if a.get_label().endswith("/line") and a.get_linewidth()]
+    assert len(lines) == 20
+    for arc in lines:
+        key = arc.get_label().removesuffix("/line")
+        value, gradient = boxes[f"{key}/value"], boxes[f"{key}/gradient"]
+        points = arc.get_transform().transform(arc.get_path().vertices)
+        height = np.interp((value.x0 + value.x1) / 2, *points.T)
+        assert gradient.y1 - 2 <= height <= value.y0 + 2
+
+
 def test_labels_are_shown_as_typed():
     root = ad.stack([Value(1, label) for label in AWKWARD]).sum()
     picture = viz.graph(root, depth=2)
@@ -224,6 +237,12 @@ def test_a_wide_node_counts_what_it_leaves_out(measure):
     measure(picture).check(11)
     shown = len(written(picture, "arc/value") + written(picture, "arc/constant"))
     assert written(picture, "node/more") == [f"+{6000 - shown:,} arcs"]
+
+
+def test_a_cut_graph_follows_the_highlighted_paths():
+    model = nn.MLP(30, [30, 1], activation="tanh")
+    picture = viz.graph(model([0.1] * 30), highlight=model.parameters()[0])
+    assert written(picture, "node/name") == ["w₁₁", "s₁", "z₁", "ŷ"]
 
 
 def test_around_and_depth():

@@ -26,33 +26,41 @@ class Arc:
 
 
 class Graph:
-    """Everything behind `root`. The arcs `out_of` a node are in the order of the backward pass."""
+    """Everything behind `root`. Arcs are made as they are asked for, since few may be drawn."""
 
     def __init__(self, root: Value, seed: Any = None) -> None:
         self.steps = steps = autodiff.steps(root, seed)
         self.root = root
         self.seed = steps[0].upstream if steps else autodiff.gradients(root, seed)[root]
         self.names = steps[0].names if steps else autodiff.names(root)
-        self.out_of: dict[Value, list[Arc]] = defaultdict(list)
-        self._into: dict[Value, list[Arc]] = defaultdict(list)
-        self._with_constants: dict[Value, list[Arc]] = {}
+        self.uses: dict[Value, list[Step]] = defaultdict(list)  # in the order of the backward pass
+        self._steps_at: dict[Value, list[Step]] = defaultdict(list)
         for step in steps:
-            arc = Arc(step.node, step.value, step.input, step)
-            self.out_of[step.input].append(arc)
-            self._into[step.node].append(arc)
+            self.uses[step.input].append(step)
+            self._steps_at[step.node].append(step)
+        self._arcs: dict[Step, Arc] = {}
+        self._into: dict[Value, list[Arc]] = {}
+
+    def arc(self, step: Step) -> Arc:
+        if step not in self._arcs:
+            self._arcs[step] = Arc(step.node, step.value, step.input, step)
+        return self._arcs[step]
 
     def into(self, node: Value) -> list[Arc]:
         """The arcs that feed a node, constants too. A weight stands next to its input."""
-        if node not in self._with_constants:
+        if node not in self._into:
             placed = sorted(self._operand_arcs(node), key=lambda pair: pair[0])
-            self._with_constants[node] = [arc for _, arc in placed]
-        return self._with_constants[node]
+            self._into[node] = [arc for _, arc in placed]
+        return self._into[node]
+
+    def out_of(self, node: Value) -> Iterator[Arc]:
+        return map(self.arc, self.uses[node])
 
     def _operand_arcs(self, node: Any) -> Iterator[tuple[float, Arc]]:
         """Each arc, with its place in its list. An operand that is no list comes last."""
         if node.op is None:
             return
-        arcs, signature = iter(self._into[node]), node.op.signature
+        arcs, signature = map(self.arc, self._steps_at[node]), node.op.signature
         for at, (operand, argument) in enumerate(zip(node.operands, node.arguments)):
             if type(argument) is list:
                 for place, (item, value) in enumerate(zip(operand, argument)):
@@ -67,11 +75,15 @@ class Graph:
 
     def value(self, node: Value) -> Any:
         """As the forward pass saw it: a leaf may have been edited since."""
-        return self.out_of[node][0].value if self.out_of[node] else node.data
+        return self.uses[node][0].value if self.uses[node] else node.data
 
     def gradient(self, node: Value) -> Any:
-        steps = [arc.step for arc in self.out_of[node] if arc.step]
-        return steps[-1].total if steps else self.seed
+        return self.uses[node][-1].total if self.uses[node] else self.seed
+
+    def paths_from(self, sources: list[Value]) -> set[Value]:
+        """The nodes on any path from one of `sources` to the root."""
+        steps = (step for source in sources for step in autodiff.on_paths(self.steps, source))
+        return {*sources, *(step.node for step in steps)}
 
     def find(self, choices: Any, option: str) -> list[Value]:
         """The nodes that an option means: a Value, a name, or several of either."""

@@ -113,4 +113,4 @@ def _about_leaf(leaf: Value, view: View, style: Style) -> Detail:
     else:
         text = autodiff.Explanation(graph.root, leaf, steps, dict(graph.names)).text(style.digits)
     title = style.say("backprop.paths", leaf=graph.names[leaf], root=graph.names[graph.root])
-    return Detail(title, text, view.paths_from([leaf]))
+    return Detail(title, text, view.keys_on({leaf, *(step.node for step in steps)}))

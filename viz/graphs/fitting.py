@@ -1,14 +1,15 @@
 """How much of a graph goes on the slide."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import NamedTuple
 
+from autodiff import Value
 from viz.drawing import Scene, Slide, room
 from viz.graphs.labels import NARROW, SIZE, WIDE, Labels
 from viz.graphs.shapes import Drawing
-from viz.graphs.views import FAN, MOST_ARCS, View, near
+from viz.graphs.views import ALL, FAN, MOST_ARCS, View, near
 
 SMALLEST_WHOLE = 8  # points; a graph whose text would be smaller is cut
 SMALLEST_CUT = 11  # to the greatest depth at which the text has this size
@@ -20,8 +21,13 @@ class Fit(NamedTuple):
     text_size: float  # in points, on the slide
 
 
-def fitted(labels: Labels, depth: int | None, captions: Sequence[str]) -> Labels:
-    """Widen a view from its centre: to `depth`, or else as far as it can be read."""
+def fitted(
+    labels: Labels, depth: int | None, captions: Sequence[str], paths: Collection[Value] = ()
+) -> Labels:
+    """Widen a view from its centre: to `depth`, or else as far as it can be read.
+
+    If it must be cut, it follows `paths`, where there are any.
+    """
     graph, centre = labels.view.graph, labels.view.centre
 
     def fit(view: View) -> Fit:
@@ -29,15 +35,15 @@ def fitted(labels: Labels, depth: int | None, captions: Sequence[str]) -> Labels
 
     if depth is not None:
         return fit(_to_depth(labels.view, depth)).labels
-    whole = near(graph, centre, MOST_ARCS)
+    whole = near(graph, centre, ALL)
     if not whole.is_cut and (best := fit(whole)).text_size >= SMALLEST_WHOLE:
         return best.labels
     for fan in range(FAN, 1, -1):
-        if (best := fit(near(graph, centre, 1, fan))).text_size >= SMALLEST_CUT:
+        if (best := fit(near(graph, centre, 1, fan, paths))).text_size >= SMALLEST_CUT:
             break
     while True:
         view = best.labels.view
-        deeper = fit(near(graph, centre, view.depth + 1, fan))
+        deeper = fit(near(graph, centre, view.depth + 1, fan, paths))
         if len(deeper.labels.view.arcs) == len(view.arcs) or deeper.text_size < SMALLEST_CUT:
             return best.labels
         best = deeper
@@ -60,7 +66,7 @@ def _best_fit(labels: Labels, captions: Sequence[str]) -> Fit:
 def _to_depth(start: View, depth: int) -> View:
     if not isinstance(depth, Integral) or depth < 1:
         raise ValueError(f"depth must be a whole number of arcs, 1 or more, not {depth!r}")
-    for fan in (MOST_ARCS + 1, FAN):
+    for fan in (ALL, FAN):
         view = near(start.graph, start.centre, depth, fan)
         if view.can_be_laid_out:
             return view

@@ -16,7 +16,7 @@ SIZE = 14  # of all text, before the scene is scaled to the slide
 NAME_WIDTH, NAME_LINES = 130, 3
 WIDE, NARROW = 190, 70  # two widths at which to break arrays, sums and products into lines
 BLANK = "_______"
-ORDER_MATTERS = {"−", "÷", "^", "@"}
+ORDER_MATTERS, ROOM_PERMITTING = {"−", "÷", "^", "@"}, {"+", "×"}  # written with their operands
 
 # Pointers along the forward and the backward pass. An arrow would read as a minus sign.
 FORWARD = {"LR": "{} ▸", "RL": "◂ {}", "TB": "▾ {}", "BT": "▴ {}"}
@@ -49,7 +49,7 @@ class Labels:
         shown = self.view.shown_out[node]
         if not shown:
             lines.append(self._value(graph.value(node)))
-        if shown != 1 or len(graph.out_of[node]) != 1:
+        if shown != 1 or len(graph.uses[node]) != 1:
             *earlier, total = self._totals(node)
             lines.append(Line("gradient", total, colors.gradient, earlier))
         if count := self.view.left_out(node):
@@ -81,9 +81,8 @@ class Labels:
     def running_sum(self, step: Step) -> str:
         """What a fork shows once this step is done, as a sum if it has few terms."""
         total = self._number(step.total)
-        arcs = self.view.graph.out_of[step.input]
-        if step.before is not None and len(arcs) <= 4 and not step.input.shape:
-            steps = [arc.step for arc in arcs if arc.step]
+        steps = self.view.graph.uses[step.input]
+        if step.before is not None and len(steps) <= 4 and not step.input.shape:
             shares = (self._number(s.contribution) for s in steps[: steps.index(step) + 1])
             total = self._broken("\t+ ".join(shares).replace("+ −", "− ") + f"\t= {total}")
         return self._backward(total)
@@ -94,8 +93,8 @@ class Labels:
             return [self._backward(self._number(graph.seed))]
         if node in self.blanks:
             return [self._backward(BLANK)]
-        arcs = [arc for arc in graph.out_of[node] if arc in self.view.arcs]
-        return [self.running_sum(a.step) for a in [*arcs, graph.out_of[node][-1]] if a.step]
+        shown = [arc.step for arc in self.view.arcs if arc.step and arc.tail is node]
+        return [self.running_sum(step) for step in [*shown, graph.uses[node][-1]]]
 
     def _contribution(self, step: Step) -> str:
         blank = step.input in self.blanks
@@ -115,7 +114,8 @@ class Labels:
         arcs = graph.into(node)
         if op.name == "getitem":
             return autodiff.working(node, graph.names, self.style.digits).text
-        if op.symbol in ORDER_MATTERS and len(arcs) == 2:
+        spelt_out = ORDER_MATTERS | (ROOM_PERMITTING if self.width == WIDE else set())
+        if op.symbol in spelt_out and len(arcs) == 2:
             return f" {op.symbol} ".join(map(self._operand, arcs))
         chosen = [
             f"{name}={getattr(setting, '__name__', setting)}"
@@ -140,7 +140,9 @@ class Labels:
 
     def _number(self, x: Any) -> str:
         text = self.style.number(x)
-        return self._broken(text.replace("], [", "],\n[").replace(", ", ",\t"))
+        if "], [" in text:  # a matrix keeps its rows
+            return text.replace("], [", "],\n[")
+        return self._broken(text.replace(", ", ",\t"))
 
     def _broken(self, text: str) -> str:
         """Break lines that are too wide, but only at tabs: never inside a number."""

@@ -43,13 +43,15 @@ def graph(
         hidden = set(whole.find(blanks, "blanks"))
 
     caption = gradients_of(whole, [node for node in sources if node not in hidden], style)
-    labels = fitted(Labels(View(whole, centres[0], []), style, local, hidden), depth, [caption])
-    frame = Frame()
-    if sources:
-        lit = labels.view.paths_from(sources)
-        keys = {*labels.view.nodes.values(), *labels.view.arcs.values()}
-        frame = Frame(caption, lit=lit, dimmed=keys - lit)
-    dot = dot_source(labels, note(labels), frame.lit)
+    paths = whole.paths_from(sources)
+    labels = Labels(View(whole, centres[0], []), style, local, hidden)
+    labels = fitted(labels, depth, [caption], paths if around is None else ())
+    view = labels.view
+    on, nodes = view.keys_on(paths), set(view.nodes.values())
+    glowing = {key if key in nodes else f"{key}/line" for key in on}
+    off = {*nodes, *view.arcs.values()} - on if sources else ()
+    frame = Frame(caption, lit=glowing, dimmed=off)
+    dot = dot_source(labels, note(labels), on)
     return diagram(scene_of(labels, [caption]), style, frame, note(labels), dot)
 
 

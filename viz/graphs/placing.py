@@ -12,7 +12,6 @@ PORTS = {  # where a line enters a label, and where it leaves
     "TB": ("n", "s"),
     "BT": ("s", "n"),
 }
-ACROSS = 5  # the gap between neighbours in a layer, in points
 
 
 class Block(NamedTuple):
@@ -30,15 +29,16 @@ class Placement(NamedTuple):
 
 
 def place(
-    blocks: Mapping[str, Block], links: Sequence[tuple[str, str]], direction: str, along: float
+    blocks: Mapping[str, Block], links: Sequence[tuple[str, str]], direction: str, gaps: Point
 ) -> Placement:
-    """Arrange blocks in layers that are `along` points apart."""
+    """Arrange blocks in layers, with `gaps` in points: between layers, and within each."""
     import graphviz
 
     ids = {key: str(number) for number, key in enumerate(blocks)}
+    along, across = map(_inches, gaps)
     enter, leave = PORTS[direction]
     dot = graphviz.Digraph(
-        graph_attr={"rankdir": direction, "ranksep": _inches(along), "nodesep": _inches(ACROSS)},
+        graph_attr={"rankdir": direction, "ranksep": along, "nodesep": across},
         edge_attr={"dir": "none"},
     )
     dot.attr(nslimit="10")

@@ -1,5 +1,6 @@
 """A view as a scene. Each arc runs through its own label: value above, gradient below."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from viz.drawing import Arrow, Box, Scene, Shape, Text, text_size, text_width
@@ -7,7 +8,7 @@ from viz.graphs.arcs import Arc
 from viz.graphs.labels import SIZE, Labels, Line
 from viz.graphs.placing import Block, Point, place
 
-TIGHT, LOOSE = 11, 70  # the least and the most room between layers
+TIGHT, LOOSE = (11, 5), (70, 16)  # the least and the most room between layers, and within one
 HEAD = 8
 LEGEND_GAP = 2 * SIZE
 
@@ -48,16 +49,11 @@ class Drawing:
         return Block(max(*widths, SIZE) + padding[0], sum(heights) + padding[1])
 
     def scene(self, room: Point | None = None) -> Scene:
-        """As tight as it can be, or spread along the arcs as far as `room` allows at no cost."""
-        self.placed = placed = place(self.blocks, self.links, self.direction, TIGHT)
+        """As tight as it can be, or spread out as far as `room` allows at no cost in size."""
+        self.placed = place(self.blocks, self.links, self.direction, TIGHT)
         if room:
-            along = 0 if self.sideways else 1
-            extent = placed.width, placed.height + LEGEND_GAP
-            spare = room[along] * extent[1 - along] / room[1 - along] - extent[along]
-            layers = len({round(centre[along]) for centre in placed.centres.values()})
-            if spare > 0 and layers > 1:
-                gap = min(TIGHT + 0.98 * spare / (layers - 1), LOOSE)
-                self.placed = placed = place(self.blocks, self.links, self.direction, gap)
+            self.placed = place(self.blocks, self.links, self.direction, self._gaps_to_fill(room))
+        placed = self.placed
 
         legend = self.labels.legend()
         legend_width = sum(text_width(line.text, SIZE) + LEGEND_GAP for line in legend)
@@ -70,6 +66,20 @@ class Drawing:
             x += slot
         return Scene(width, placed.height + LEGEND_GAP, shapes)
 
+    def _gaps_to_fill(self, room: Point) -> Point:
+        """A tight layout fills the room one way. Share out what is left the other way."""
+        extent = self.placed.width, self.placed.height + LEGEND_GAP
+        shrink = max(extent[0] / room[0], extent[1] / room[1])
+        along, across = (0, 1) if self.sideways else (1, 0)
+        layers = Counter(round(centre[along]) for centre in self.placed.centres.values())
+
+        def widened(gap: int, axis: int, count: int) -> float:
+            spare = shrink * room[axis] - extent[axis]
+            return min(TIGHT[gap] + spare / count, LOOSE[gap])
+
+        # Long arcs take places in a layer too, so allow for more gaps than can be counted.
+        return widened(0, along, len(layers)), widened(1, across, 3 * max(layers.values()))
+
     def _shapes(self) -> Iterator[Shape]:
         colors, curves = self.colors, iter(self.placed.curves)
         for arc, key in self.view.arcs.items():
@@ -80,7 +90,7 @@ class Drawing:
         for node, key in self.view.nodes.items():
             fill = colors.panel if node.op else colors.background
             cut = self.view.left_out(node) > 0
-            radius = 12 if node.op else 3
+            radius = 9 if node.op else 2
             yield Box(key, *self._rectangle(key), fill, colors.ink, 1.5, radius, dashed=cut)
             yield from self._stacked(key)
 
@@ -92,7 +102,7 @@ class Drawing:
 
     def _arc(self, key: str, before: list[Point], after: list[Point]) -> Iterator[Shape]:
         points = [*before, before[-1], after[0], *after]  # a straight piece joins the two
-        arrow = Arrow(key, points, self.colors.muted, 1.4, HEAD, curved=True)
+        arrow = Arrow(f"{key}/line", points, self.colors.muted, 1.4, HEAD, curved=True)
         label = Box(key, *self._rectangle(key), self.colors.panel, line=0, radius=4)
         yield from (label, arrow) if self.sideways else (arrow, label)  # never through the text
         yield from self._stacked(key)

@@ -1,9 +1,10 @@
 """The part of a graph that a picture shows: all of it, or what lies near one node."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
-from autodiff import Value, on_paths
+from autodiff import Value
 from viz.graphs.arcs import Arc, Graph
 
 FAN = 5  # a wide node is summarised by this many of its arcs, in and out
@@ -11,6 +12,7 @@ FAN = 5  # a wide node is summarised by this many of its arcs, in and out
 # Layout cannot be interrupted, and its time grows quickly with both of these.
 MOST_ARCS = 400
 MOST_LENGTH = 1500  # of all arcs together, counted in the layers that each spans
+ALL = MOST_ARCS + 1  # as a depth or a fan: enough to find all, or that there is too much
 
 
 class View:
@@ -32,15 +34,13 @@ class View:
 
     def left_out(self, node: Value) -> int:
         """How many of a node's arcs are not shown."""
-        arcs = len(self.graph.into(node)) + len(self.graph.out_of[node])
+        arcs = len(self.graph.into(node)) + len(self.graph.uses[node])
         return arcs - self.shown_in[node] - self.shown_out[node]
 
-    def paths_from(self, sources: list[Value]) -> set[str]:
-        """The keys of all that lies on a path from one of `sources` to the root."""
-        steps = (step for source in sources for step in on_paths(self.graph.steps, source))
-        reached = {*sources, *(step.node for step in steps)}
-        nodes = {key for node, key in self.nodes.items() if node in reached}
-        return nodes | {key for arc, key in self.arcs.items() if arc.tail in reached}
+    def keys_on(self, paths: Collection[Value]) -> set[str]:
+        """The keys of these nodes and of the arcs that leave them."""
+        nodes = {key for node, key in self.nodes.items() if node in paths}
+        return nodes | {key for arc, key in self.arcs.items() if arc.tail in paths}
 
     @property
     def is_cut(self) -> bool:
@@ -57,18 +57,24 @@ class View:
         return sum(layer[tail] - layer[head] for tail, head in arcs) <= MOST_LENGTH
 
 
-def near(graph: Graph, centre: Value, depth: int, fan: int = MOST_ARCS + 1) -> View:
+def near(
+    graph: Graph, centre: Value, depth: int, fan: int = ALL, paths: Collection[Value] = ()
+) -> View:
     """What lies within `depth` arcs of `centre`, by at most `fan` arcs on each side of a node.
 
-    The search gives up once it has found more than can be laid out.
+    Given the nodes of some `paths`, it keeps to those. It gives up once it has found more than
+    can be laid out.
     """
+
+    def first(arcs: Iterable[Arc]) -> Iterator[Arc]:
+        return islice((arc for arc in arcs if not paths or arc.tail in paths), fan)
+
     arcs: set[Arc] = set()
     seen, frontier = {centre}, [centre]
     reached = 0
     while frontier and reached < depth and len(arcs) <= MOST_ARCS:
-        found = [
-            arc for node in frontier for arc in graph.into(node)[:fan] + graph.out_of[node][:fan]
-        ]
+        sides = (side for node in frontier for side in (graph.into(node), graph.out_of(node)))
+        found = [arc for side in sides for arc in first(side)]
         arcs.update(found)
         ends = dict.fromkeys(end for arc in found for end in (arc.tail, arc.head))
         frontier = [node for node in ends if node is not None and node not in seen]
