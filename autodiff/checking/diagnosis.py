@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ..backward import chain_rule
 from ..support.text import number
-from .calls import Call, Comparison, compare
+from ..value import Value, flat
+from .calls import Call, Comparison, compare, each, upstream_for
 
 Rule = Callable[..., Any]
 
@@ -57,6 +59,20 @@ def overflows(compute: Callable[[], Any]) -> bool:
     except Exception as error:
         return isinstance(error, FloatingPointError | OverflowError)
     return False
+
+
+def mutates(call: Call, position: int) -> bool:
+    """Arrays in a graph are read-only, but a list is not, and np.add.at writes regardless."""
+    node = call.given(position, each(Value, call.args[position])).run()
+    upstream = upstream_for(node._data)
+
+    def numbers() -> list[bytes]:
+        seen = flat((upstream, node._data, *node.arguments))
+        return [x.tobytes() for x in seen if isinstance(x, np.ndarray | np.generic)]
+
+    before = numbers()
+    chain_rule(node, upstream)
+    return numbers() != before
 
 
 def _upstream(failure: Comparison) -> str:
@@ -121,7 +137,7 @@ def _transposed(rule: Rule, chosen: tuple[int, ...]) -> Rule:
 
 def _is_right(calls: list[Call], position: int, rule: Rule) -> bool:
     """Whether `rule` would pass, on a copy of the op."""
-    op = copy_with(calls[0].f, position, rule)
+    op = _copy_with(calls[0].f, position, rule)
     try:
         found = (compare(call._replace(f=op), position, 0, most=6) for call in calls)
         return all(x.measured.any() and not x.wrong.any() for x in found)
@@ -129,7 +145,7 @@ def _is_right(calls: list[Call], position: int, rule: Rule) -> bool:
         return False
 
 
-def copy_with(op: Any, position: int, rule: Rule) -> Any:
+def _copy_with(op: Any, position: int, rule: Rule) -> Any:
     twin = object.__new__(type(op))
     vars(twin).update(vars(op), rules=[*op.rules[:position], rule, *op.rules[position + 1 :]])
     return twin

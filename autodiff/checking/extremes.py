@@ -6,7 +6,7 @@ import numpy as np
 
 from .calls import Call, largest, upstream_for
 from .diagnosis import overflows
-from .samples import Family
+from .families import Family
 
 SIZES = (1000, -1000, 40, -40)
 HUGE = 1e100  # past this, the true answer is itself on its way out of range

@@ -3,6 +3,8 @@
 from textwrap import indent
 from typing import NamedTuple
 
+from ..define import Op
+
 
 class Finding(NamedTuple):
     """One thing that is wrong, and the likely mistakes behind it, each with its advice."""
@@ -43,3 +45,12 @@ class Report:
             verdict = f"passed{order} (slopes compared: {self.compared})"
         parts = [*map(str, self.findings), *(f"Note: {note}" for note in self.notes)]
         return "\n".join([f"{self.name}: {verdict}", *(indent(part, "  ") for part in parts)])
+
+
+def rule_name(op: Op, position: int) -> str:
+    return f"The rule {op.rules[position].__name__}, for input {op.signature.inputs[position]},"
+
+
+def explained(error: Exception) -> str:
+    lines = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])]
+    return "\n".join(lines).strip().replace("\n", "\n  ")

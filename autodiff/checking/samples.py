@@ -3,9 +3,9 @@
 import inspect
 import math
 from collections.abc import Iterator, Mapping
-from itertools import product
+from itertools import islice, product
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..define import Op
 from ..support.data import Array, Shape, frozen
 from ..value import Value, holds_value
 from .calls import Call, each, in_a_row, plain, shaped_like
+from .families import Family
 
 Range = tuple[float, float]
 
@@ -26,14 +27,6 @@ MATRICES = [
 LAST_RESORT = [(), (2,), (6,), (12,), (4, 4), (6, 6), (2, 2, 2), (2, 4, 4), (2, 2, 4, 4)]
 SETTINGS = [0.7, 2, 0, (2, 3), float]  # guesses for a setting that has no default
 MASKS = ("cond", "mask", "keep")
-
-
-class Family(NamedTuple):
-    """Calls that share their shapes and settings."""
-
-    calls: list[Call]
-    roaming: list[int]  # the inputs that may take any number; others stay near their example
-    guessed: bool  # whether the shapes are ours, and so perhaps not what the op is meant for
 
 
 class Sampler:
@@ -113,8 +106,11 @@ class Sampler:
         self, template: Call, roaming: list[int], guessed: bool, ranges: list[Range] = RANGES
     ) -> Family:
         """One call for each range that the op accepts, then some with a range for each input."""
-        calls = [self._draw(template, dict.fromkeys(roaming, span)) for span in ranges]
-        calls = list(filter(self._accepts, calls))
+        calls: list[Call] = []
+        for span in ranges:
+            call = self._draw(template, dict.fromkeys(roaming, span))
+            choices = (self._shaken(call, roaming), call)[len(roaming) == len(self.inputs) :]
+            calls += islice(filter(self._accepts, choices), 1)
         for _ in range(20 if len(roaming) > 1 and ranges else 0):
             call = self._draw(template, {i: self.random.choice(ranges) for i in roaming})
             if len(calls) < len(ranges) + 3 and self._accepts(call):
@@ -122,6 +118,13 @@ class Sampler:
         if not calls and self._accepts(call := self._probabilities(template, roaming)):
             calls.append(call)
         return Family(calls, roaming, guessed)
+
+    def _shaken(self, call: Call, roaming: list[int]) -> Call:
+        """Move the other inputs a little: an example of all ones would hide a missing transpose."""
+        for i in set(self.inputs) - set(roaming):
+            moved = call.nudged([i], 0.2).entries(i)
+            call = call.at(i, np.array([float(f"{x:.3g}") for x in moved]))
+        return call
 
     def _probabilities(self, template: Call, roaming: list[int]) -> Call:
         """Rows that add up to 1, for an op that takes nothing else."""
@@ -145,8 +148,8 @@ class Sampler:
 
     def _roaming(self) -> list[int]:
         """An input with a default, such as `delta=1.0`, may have no meaning far from it."""
-        defaults = [self.op.signature.defaults.get(name) for name in self.op.signature.inputs]
-        return [i for i in self.inputs if not defaults[i] or np.isinf(defaults[i]).any()]
+        defaults = [self.op.signature.defaults.get(name, 0) for name in self.op.signature.inputs]
+        return [i for i in self.inputs if defaults[i] is None or _is_open(defaults[i])]
 
     def _template(self, shapes: Any, settings: Mapping[str, Any]) -> Call:
         return Call(self.op, tuple(map(self._blank, range(len(shapes)), shapes)), settings)
@@ -220,6 +223,11 @@ def as_float64(argument: Any) -> Array:
     """A private copy in full precision: float32 is too coarse to measure slopes in."""
     numbers = each(plain, argument)
     return shaped_like(numbers, in_a_row(numbers))
+
+
+def _is_open(default: Any) -> bool:
+    """A default of 0 or inf only switches an input off. It says nothing of its range."""
+    return not np.any(default) or bool(np.isinf(default).any())
 
 
 def _variations(name: str, setting: Any) -> Iterator[Any]:

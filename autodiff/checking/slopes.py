@@ -54,7 +54,8 @@ def measure(rise: Rise, x: float, claimed: float, negligible: float) -> float:
         )
     best = min(against, key=lambda found: found.error)
     # Seen closely enough, rounding makes any function a staircase, with a steady but false slope.
-    sides_with_claim = any(miss(found) + found.error < miss(best) / 10 for found in estimates)
+    close = min(miss(best), abs(claimed)) / 10 if math.isfinite(claimed) else 0
+    sides_with_claim = any(miss(found) + found.error < close for found in estimates)
     return claimed if sides_with_claim else best.slope
 
 

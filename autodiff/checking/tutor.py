@@ -6,17 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import ops
-from ..backward import chain_rule
 from ..define import Op
-from ..support.errors import describe_call
-from ..transforms import grad
-from ..value import Value, flat
-from .calls import NEGLIGIBLE, Call, Comparison, compare, each, experimenting, largest, upstream_for
-from .diagnosis import MUTATES, OVERFLOW, diagnose
+from .calls import NEGLIGIBLE, Call, Comparison, compare, experimenting, largest, upstream_for
+from .diagnosis import MUTATES, OVERFLOW, diagnose, mutates
 from .extremes import extreme_calls, is_moderate, overflows_needlessly
-from .report import Report
-from .samples import Family, Sampler
+from .families import Family, take_arrays
+from .report import Report, explained, rule_name
+from .samples import Sampler
+from .second_order import check_second_order
 
 MOST = 40  # slopes measured for one input of one call
 DATA = ("target", "label", "mask", "cond", "keep", "index", "indices", "class")  # need no rule
@@ -64,17 +61,17 @@ class Tutor:
         for i, name in enumerate(self.names):
             if i not in self.inputs and self._needs_rule(i):
                 self.report.fail(
-                    f"There is no rule for the input {name}. If it is a constant, make it a setting "
-                    f"by putting it after a *. If not, write:\n\n{self.op.signature.sketch(name)}"
+                    f"There is no rule for the input {name}. If it is a constant, put it after "
+                    f"a *, as a setting. If not, write:\n\n{self.op.signature.sketch(name)}"
                 )
         if not self.families:
             where = "the examples" if self.has_examples else "any input that was tried"
-            why = "".join(f"\n  {_explained(error)}" for error in self.forward_errors[:1])
+            why = "".join(f"\n  {explained(error)}" for error in self.forward_errors[:1])
             self.report.fail(
                 f"The forward gives no finite result for {where}.{why}\n  If the forward is right, "
                 f"give inputs that suit it: check_op({', '.join([self.op.name, *self.names])})."
             )
-        elif self.forward_errors and not any(map(_has_array, self.families)):
+        elif self.forward_errors and not take_arrays(self.families):
             self.report.notes.append("the forward takes scalars only. np.* functions take arrays.")
         return None
 
@@ -101,8 +98,9 @@ class Tutor:
                 return
         self._set_aside_accidents()
         for i in self.inputs:
-            if any(_mutates(family.calls[0], i) for family in self.families):
-                return self.report.fail(f"{self._rule(i)} changes its inputs.", MUTATES)
+            if any(mutates(family.calls[0], i) for family in self.families):
+                self.report.fail(f"{rule_name(self.op, i)} changes its inputs.", MUTATES)
+                return
         for i in self.inputs:
             self._compare_all(i, [family.calls for family in self.families])
         if self.report and not self.report.compared:
@@ -114,30 +112,33 @@ class Tutor:
         working = [family for family, errors in raised if not errors]
         broken = [(family, errors) for family, errors in raised if errors]
         for family, errors in broken:
-            mutates = any("read-only" in str(error) for _, error in errors.values())
-            if mutates or not family.guessed or not any(map(_has_array, working)):
+            writes = any("read-only" in str(error) for _, error in errors.values())
+            if writes or not family.guessed or not take_arrays(working):
                 for i, (call, error) in errors.items():
                     self._fail_with_error(i, [call, *family.calls[:2]], error)
                 return
         if broken:
-            example = _shapes(broken[0][0])
+            example = broken[0][0].shapes
             self.report.notes.append(f"the forward accepts {example}, but a rule raises there.")
             self.families = [x for x in self.families if not any(x is y for y, _ in broken)]
 
     def _set_aside_accidents(self) -> None:
-        """`x @ y` written for vectors happens to accept squares too. That is no fault of its rules."""
+        """`x @ y`, written for vectors, happens to accept squares: no fault of its rules."""
         if self.is_elementwise or len(self.names) < 2:
             return
-        right, wrong = [], []
+        right: list[Family] = []
+        wrong: list[Family] = []
         for family in self.families:
-            is_wrong = _may_fit_by_accident(family) and any(
-                compare(family.calls[0], i, self.negligible[i]).wrong.any() for i in self.inputs
+            is_wrong = family.may_fit_by_accident and any(
+                compare(call, i, self.negligible[i], MOST).wrong.any()
+                for i in self.inputs
+                for call in family.calls
             )
             (wrong if is_wrong else right).append(family)
-        if wrong and any(map(_has_array, right)):
+        if wrong and take_arrays(right):
             self.families = right
             self.report.notes.append(
-                f"the rules are wrong for {_shapes(wrong[0])}. If the op is meant for such "
+                f"the rules are wrong for {wrong[0].shapes}. If the op is meant for such "
                 "shapes, give them as examples. If not, let the forward refuse them."
             )
 
@@ -155,7 +156,8 @@ class Tutor:
         return errors
 
     def _fail_with_error(self, i: int, calls: list[Call], error: Exception) -> None:
-        text = f"{self._rule(i)} raises at {calls[0].written(self.names)}\n  {_explained(error)}"
+        where = calls[0].written(self.names)
+        text = f"{rule_name(self.op, i)} raises at {where}\n  {explained(error)}"
         if "read-only" in str(error):
             self.report.fail(text, MUTATES)
         elif isinstance(error, OverflowError):
@@ -169,18 +171,18 @@ class Tutor:
         """Report the first group of calls in which the rule for input `i` is wrong."""
         for k, calls in enumerate(groups):
             if failures := list(islice(self._failures(i, calls, slack), 4)):
-                # One wrong number is always some factor times the right one, so find more.
-                more = (call for later in groups[k + 1 : k + 3] for call in later)
-                if sum(x.wrong.sum() for x in failures) < 2:
-                    failures += islice(self._failures(i, more, slack), 2)
-                text = f"{self._rule(i)} is wrong\n{failures[0].written(self.names)}"
+                # One wrong number is always some factor times the right one, so find another.
+                beside = failures[0].call.nudged([i], 1e-3)
+                if len(failures) == 1 and beside.is_defined():
+                    failures += self._failures(i, [beside], slack)
+                text = f"{rule_name(self.op, i)} is wrong\n{failures[0].written(self.names)}"
                 mistakes = diagnose([x.call for x in failures], i, failures)
                 if not mistakes and not self.has_examples and k:
                     text += "\n  If the op is not meant for such inputs, give check_op examples."
                 return self.report.fail(text, mistakes)
         return None
 
-    def _failures(self, i: int, calls: Any, slack: float) -> Iterator[Comparison]:
+    def _failures(self, i: int, calls: list[Call], slack: float) -> Iterator[Comparison]:
         for call in calls:
             found = compare(call, i, slack * self.negligible[i], MOST)
             self.report.compared += int(found.measured.sum())
@@ -208,82 +210,4 @@ class Tutor:
         return None
 
     def second_order(self) -> None:
-        """Check each rule as a function in its own right, of the inputs and of `grad`."""
-        calls = self.families[0].calls[1:4] + [family.calls[0] for family in self.families]
-        for i in self.inputs:
-            for call in calls:
-                rule = _rule_as_function(call, i)
-                for j in (*self.inputs, len(self.names)):
-                    try:
-                        found = compare(rule, j, 1000 * self.negligible[i], most=3)
-                    except Exception as error:
-                        return self._first_order_only(f"{self._rule(i)} cannot take Values", error)
-                    if not np.isfinite(found.got[found.wrong]).all():
-                        where = found.call.written(self.names)
-                        return self._first_order_only(f"{self._rule(i)} has no slope at {where}")
-                    self.report.compared += int(found.measured.sum())
-                    if found.wrong.any():
-                        names = (*self.names, "grad")
-                        return self.report.fail(
-                            f"{self._rule(i)} is right, but its own derivative with respect to "
-                            f"{names[j]} is wrong\n{found.written(names)}\n"
-                            "  Check the ops that it calls, and that it detaches nothing."
-                        )
-        return None
-
-    def _first_order_only(self, why: str, error: Exception | None = None) -> None:
-        self.report.first_order_only = True
-        detail = f"\n  {_explained(error)}" if error else ""
-        self.report.notes.append(f"there are no second derivatives. {why}.{detail}")
-
-    def _rule(self, i: int) -> str:
-        return f"The rule {self.op.rules[i].__name__}, for input {self.names[i]},"
-
-
-def _rule_as_function(call: Call, i: int) -> Call:
-    """The gradient of input `i`, as a function of all the inputs and then the upstream gradient."""
-
-    def weighted(*args: Any) -> Any:
-        return ops.sum(call.f(*args[:-1], **call.settings) * args[-1])
-
-    def gradient(*args: Any) -> Any:
-        found = grad(weighted, i)(*args)
-        return ops.concatenate(found, axis=None) if type(found) is list else found
-
-    return Call(gradient, (*call.args, upstream_for(call.output())), {})
-
-
-def _mutates(call: Call, i: int) -> bool:
-    """Arrays in a graph are read-only, but a list is not, and np.add.at writes regardless."""
-    node = call.given(i, each(Value, call.args[i])).run()
-    upstream = upstream_for(node._data)
-
-    def numbers() -> list[bytes]:
-        seen = flat((upstream, node._data, *node.arguments))
-        return [x.tobytes() for x in seen if isinstance(x, np.ndarray | np.generic)]
-
-    before = numbers()
-    chain_rule(node, upstream)
-    return before != numbers()
-
-
-def _has_array(family: Family) -> bool:
-    first = family.calls[0].args[family.roaming[0] if family.roaming else 0]
-    return bool(np.ndim(first[0] if type(first) is list else first))
-
-
-def _may_fit_by_accident(family: Family) -> bool:
-    """Whether we made all inputs square, or the first smaller than another."""
-    first, *others = [np.shape(x[0] if type(x) is list else x) for x in family.calls[0].args]
-    all_square = len(first) == 2 and {first, *others} == {first[::-1]}
-    return family.guessed and (all_square or np.prod(first) < max(map(np.prod, others)))
-
-
-def _shapes(family: Family) -> str:
-    call = family.calls[0]
-    return describe_call(call.f.name, call.args, call.settings)
-
-
-def _explained(error: Exception) -> str:
-    lines = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])]
-    return "\n".join(lines).strip().replace("\n", "\n  ")
+        check_second_order(self.families, self.negligible, self.report)

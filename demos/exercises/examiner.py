@@ -1,0 +1,109 @@
+"""Runs one submission and marks it: `python -m demos.exercises.examiner NAME EXERCISE FILE OUT`."""
+
+import inspect
+import json
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from autodiff import Op, check_op
+
+SOLUTIONS = "demos.exercises.solutions"
+OWN_WORK = "Write {} in this file, as your own work: importing it does not count."
+
+
+def examine(name: str, original: Path, submission: Path) -> dict[str, list[str]]:
+    try:
+        exercise = load(original, "exercise")
+    except Exception as error:
+        return {"problems": [f"{original.name} does not run. {explained(error, original)}"]}
+    sys.modules[SOLUTIONS] = None  # type: ignore[assignment]  # makes importing it fail
+    try:
+        work = load(submission, "submission")
+        if hasattr(exercise, "EXAMPLES"):
+            return examine_op(name, exercise, work)
+        return {"problems": list(exercise.check(work))}
+    except BaseException as error:  # exit() too
+        return {"problems": [explained(error, submission)]}
+
+
+def examine_op(name: str, exercise: ModuleType, work: ModuleType) -> dict[str, list[str]]:
+    """First the forward against the exercise's examples, then the rules against the forward."""
+    op, stub = getattr(work, name, None), getattr(exercise, name, None)
+    if not isinstance(stub, Op) or not exercise.EXAMPLES:
+        return {"problems": [f"The exercise itself needs an op called {name}, and EXAMPLES."]}
+    if not isinstance(op, Op):
+        return {"problems": [f"There is no op called {name}. Write `@op` above `def {name}`."]}
+    if inspect.unwrap(op.forward).__code__.co_filename != work.__file__:
+        return {"problems": [OWN_WORK.format(name)]}
+    for input, wanted, rule in zip(op.signature.inputs, stub.rules, op.rules):
+        if wanted and not rule:
+            return {"problems": [f"The rule for {input} is missing:\n{op.signature.sketch(input)}"]}
+
+    calls = []
+    for example in exercise.EXAMPLES:
+        if missing := {"out", *stub.signature.inputs} - example.keys():
+            return {"problems": [f"An example of the exercise lacks {', '.join(sorted(missing))}."]}
+        inputs = [example[input] for input in stub.signature.inputs]
+        settings = {key: example[key] for key in stub.signature.settings if key in example}
+        with np.errstate(all="ignore"):
+            got = op(*inputs, **settings)
+        if not matches(got, example["out"]):
+            call = ", ".join(f"{key}={x}" for key, x in example.items() if key != "out")
+            problem = f"The forward is wrong at {name}({call})\n"
+            problem += f"  expected {example['out']}\n  got      {got.tolist()}"
+            if not np.isfinite(got).all():  # check_op can tell whether it overflowed
+                calls.append((inputs, settings))
+                why = check_op(op, *calls[0][0], **calls[0][1])
+                if "overflow" in why.mistakes:
+                    return {
+                        "problems": [problem, *map(str, why.findings)],
+                        "mistakes": why.mistakes,
+                    }
+            return {"problems": [problem]}
+        calls.append((inputs, settings))
+
+    notes = []
+    for inputs, settings in calls:
+        report = check_op(op, *inputs, **settings)
+        if not report:
+            return {"problems": list(map(str, report.findings)), "mistakes": report.mistakes}
+        if report.first_order_only:
+            notes = [f"first order only: {report.notes[-1]}"]
+    return {"problems": [], "notes": notes}
+
+
+def matches(got: Any, expected: Any) -> bool:
+    return np.shape(got) == np.shape(expected) and np.allclose(got, expected, 1e-6, 1e-9)
+
+
+def load(path: Path, name: str) -> ModuleType:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+def explained(error: BaseException, file: Path) -> str:
+    """The error in a student's terms, with the line of theirs that it came from."""
+    text = "".join(traceback.format_exception_only(error)).rstrip()
+    if isinstance(error, ImportError) and SOLUTIONS in str(error):
+        text = OWN_WORK.format("the answer")
+    elif isinstance(error, SystemExit):
+        text = "The file calls exit(), so it cannot be marked."
+    elif isinstance(error, EOFError):
+        text = "The file waits for input(), but nobody is there to type while it is marked."
+    elif isinstance(error, SyntaxError | ValueError) and ("utf-8" in text or "null byte" in text):
+        text = "The file is not in UTF-8. Save it again with that encoding."
+    frames = [x for x in traceback.extract_tb(error.__traceback__) if x.filename == str(file)]
+    return text + "".join(f"\n  line {frame.lineno}: {frame.line}" for frame in frames[-1:])
+
+
+if __name__ == "__main__":
+    name, original, submission, out = sys.argv[1:]
+    del sys.argv[1:]
+    Path(out).write_text(json.dumps(examine(name, Path(original), Path(submission))))

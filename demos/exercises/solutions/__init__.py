@@ -1,0 +1,1 @@
+"""One solution for each exercise. The marker does not use them."""
