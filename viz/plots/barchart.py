@@ -1,0 +1,56 @@
+"""Bars: probabilities, or predicted beside actual."""
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+import numpy as np
+
+from viz.drawing import Options, Style
+from viz.plots.charts import Bar, Label, Mark, Panel, Plot
+from viz.plots.inputs import around, floats, limits, named, texts
+
+MOST_BARS = 200
+
+
+def bars(
+    values: Any,
+    names: Iterable[Any] | None = None,
+    *,
+    highlight: int | str | None = None,
+    ylim: Any = None,
+    label: str = "",
+    caption: str = "",
+    **options: Unpack[Options],
+) -> Plot:
+    """A bar for each value, or, from a mapping of series to values, a group of bars for each name.
+
+    `highlight` is the name or the position of the one to stand out, such as the true class.
+    """
+    style = Style.of(options)
+    series = {name: floats(row, "the values").ravel() for name, row in named(values).items()}
+    if names is None and "" not in series and all(len(row) == 1 for row in series.values()):
+        names, series = list(series), {"": np.concatenate(list(series.values()))}
+    lengths = [len(row) for row in series.values()]
+    if len(set(lengths)) > 1 or not 0 < sum(lengths) <= MOST_BARS:
+        raise ValueError(f"bars draws 1 to {MOST_BARS} values, in series of one length: {lengths}")
+    count = lengths[0]
+    names = texts(range(1, count + 1) if names is None else names, count, "names")
+    if highlight is not None and highlight not in names and highlight not in range(count):
+        raise ValueError(f"highlight must be a position or one of {names}, not {highlight!r}")
+    chosen = names.index(highlight) if isinstance(highlight, str) else highlight
+
+    everything = np.append(list(series.values()), 0)
+    if ylim is None:
+        low, high = around(everything, 0.14)
+        ylim = (low if (everything < 0).any() else 0, high)
+    ylim = limits(ylim, "ylim")
+    width = 0.72 / len(series)
+    marks: list[Mark] = []
+    for i, (name, row) in enumerate(series.items()):
+        for position, height in enumerate(row):
+            x = position + (i - (len(series) - 1) / 2) * width
+            color = style.colors.nth(len(series) + i if position == chosen else i)
+            marks.append(Bar(x, height, 0.94 * width, color, "" if position == chosen else name))
+            tip, text = float(np.clip(np.nan_to_num(height), *ylim)), style.number(height)
+            marks.append(Label(x, tip, text, style.colors.ink, (0, -1 if height < 0 else 1)))
+    return Plot([Panel(marks, (-0.5, count - 0.5), ylim, "", str(label), names)], style, caption)

@@ -1,0 +1,144 @@
+"""Panels on a slide, under one legend and above a caption."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from matplotlib.figure import Figure
+
+from viz.drawing import (
+    Arrow,
+    Box,
+    Frame,
+    Picture,
+    Scene,
+    Shape,
+    Slide,
+    Style,
+    Text,
+    room,
+    shorten,
+    text_width,
+)
+from viz.drawing.figures import MARGIN, themed
+from viz.drawing.paint import paint
+from viz.plots.charts.axes import LINE, SIZE, Area, Axes
+from viz.plots.charts.marks import Bar, Dot, Label, Line, Panel
+from viz.plots.charts.shapes import dot, shapes_of
+
+CAPTION_SIZE = 20
+SWATCH = 32  # the width of a mark's sample in the legend
+GAP = 24
+NARROW = 600  # on a narrower slide a caption's lines are expected to wrap
+PHONE = 6.4  # inches
+
+
+class Plot(Picture):
+    """A Picture that is drawn only when it is saved or shown.
+
+    `.figure.axes` has a see-through matplotlib Axes over each panel, to add marks of your own.
+    """
+
+    def __init__(self, panels: Sequence[Panel], style: Style, caption: str = "") -> None:
+        self.panels, self.style, self.caption, self.dot = panels, style, str(caption), None
+
+    @cached_property
+    def figure(self) -> Figure:  # type: ignore[override]
+        scene, all_axes = self._layout(self.style)
+        figure = paint(scene, Frame(), self.style)
+        with themed(self.style):
+            for axes in all_axes:
+                _overlay(figure, axes, scene, top=scene.height - MARGIN - room(self.style)[1])
+        return figure
+
+    def scenes(self) -> list[Scene]:
+        """The plot as shapes: for its slide and, if that is wide, for a phone too.
+
+        There are none once `.figure` has been handed out, since it may have been changed.
+        """
+        if "figure" in vars(self):
+            return []
+        styles = [self.style]
+        if self.style.points[0] > NARROW:
+            height = 1.2 + 4.4 * len(self.panels) + 1.4 * bool(self.caption)
+            styles.append(replace(self.style, size=(PHONE, height + 0.6 * bool(self.style.title))))
+        return [self._layout(style)[0] for style in styles]
+
+    def _layout(self, style: Style) -> tuple[Scene, list[Axes]]:
+        width, height = room(style)
+        shapes, top = _legend(self.panels, width, height / 3, style)
+        bottom = height
+        if self.caption:
+            # Room is kept for more lines than there are, so that the axes stay put as it changes.
+            lines = 4 if style.points[0] <= NARROW else 2
+            caption = shorten(self.caption, CAPTION_SIZE, width, lines + 2)
+            tall = LINE * max(lines, caption.count("\n") + 1)
+            bottom -= tall + 6
+            middle, ink = height - tall / 2, style.colors.ink
+            shapes.append(Text("legend", width / 2, middle, caption, CAPTION_SIZE, ink))
+        cells = _cells(Area(0, top, width, bottom), len(self.panels), stacked=height > width)
+        all_axes = [Axes(panel, cell) for panel, cell in zip(self.panels, cells)]
+        for axes in all_axes:
+            shapes += shapes_of(axes, style.colors)
+        return Slide(Scene(width, height, shapes), style).scene, all_axes
+
+
+def _cells(area: Area, count: int, stacked: bool) -> list[Area]:
+    if stacked:
+        step = area.height / count
+        tops = [area.top + i * step for i in range(count)]
+        return [replace(area, top=top, bottom=top + step) for top in tops]
+    step = (area.width + GAP) / count
+    return [replace(area, left=i * step, right=(i + 1) * step - GAP) for i in range(count)]
+
+
+def _legend(
+    panels: Sequence[Panel], width: float, tallest: float, style: Style
+) -> tuple[list[Shape], float]:
+    """Each named mark once, in centred rows, and the height that they take."""
+    named = {
+        (mark.name, mark.color): mark
+        for panel in panels
+        for mark in panel.marks
+        if not isinstance(mark, Label) and mark.name
+    }
+    rows: list[list[tuple[Line | Dot | Bar, str, float]]] = []
+    used = width
+    for mark in named.values():
+        name = shorten(mark.name, SIZE, width - SWATCH - 8 - GAP)
+        length = SWATCH + 8 + text_width(name, SIZE) + GAP
+        if used + length > width + GAP:
+            rows.append([])
+            used = 0
+        rows[-1].append((mark, name, length))
+        used += length
+    if len(rows) > (most := max(int(tallest / LINE), 1)):
+        left_out = sum(map(len, rows[most - 1 :]))
+        more = style.say("plots.more", count=left_out)
+        rows[most - 1 :] = [[(Dot(0, 0, style.colors.muted), more, text_width(more, SIZE))]]
+
+    shapes: list[Shape] = []
+    for index, row in enumerate(rows):
+        x, y = (width + GAP - sum(length for _, _, length in row)) / 2, (index + 0.5) * LINE
+        for mark, name, length in row:
+            shapes.append(_swatch(mark, x, y, style))
+            shapes.append(Text("legend", x + SWATCH + 8, y, name, SIZE, style.colors.ink, "left"))
+            x += length
+    return shapes, len(rows) * LINE
+
+
+def _swatch(mark: Line | Dot | Bar, x: float, y: float, style: Style) -> Shape:
+    if isinstance(mark, Dot):
+        return dot(mark, x + SWATCH - 10, y, style.colors)
+    if isinstance(mark, Bar):
+        return Box("legend", x + SWATCH - 10, y, 18, 18, mark.color, line=0, radius=2)
+    ends = [(x, y), (x + SWATCH, y)]
+    return Arrow("legend", ends, mark.color, min(mark.width, 4), 13 * mark.head, mark.dashed)
+
+
+def _overlay(figure: Figure, axes: Axes, slide: Scene, top: float) -> None:
+    area, panel = axes.area, axes.panel
+    left, bottom = (MARGIN + area.left) / slide.width, 1 - (top + area.bottom) / slide.height
+    overlay = figure.add_axes((left, bottom, area.width / slide.width, area.height / slide.height))
+    overlay.set(yscale="log" if panel.log else "linear", xlim=panel.xlim, ylim=panel.ylim, zorder=2)
+    overlay.set_axis_off()

@@ -1,0 +1,99 @@
+"""The three ways to choose an argument's value."""
+
+from collections.abc import Iterable, Mapping, Sized
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from autodiff import number
+
+MOST_COMBINATIONS = 2000
+MOST_BUTTONS = 4  # a plain list of more values than this gets a slider
+FIRST: Any = object()
+
+
+class Control:
+    """`values` is a list, or a mapping from what the page shows to what the function gets."""
+
+    kind: str
+
+    def __init__(self, values: Any, label: str = "", start: Any = FIRST) -> None:
+        if isinstance(values, str) or not np.iterable(values):
+            raise TypeError(f"choices are a list of values, such as [0.1, 0.5], not {values!r}")
+        items = values.values() if isinstance(values, Mapping) else values
+        if isinstance(items, set | frozenset):
+            items = sorted(items)
+        self.values = list(islice(items, MOST_COMBINATIONS + 1))
+        if not self.values:
+            raise ValueError("a list of choices is empty")
+        if len(self.values) > MOST_COMBINATIONS:
+            raise too_many("one list of choices alone has more")
+        self.names = list(map(str, values)) if isinstance(values, Mapping) else _names(self.values)
+        self.label = str(label)
+        self.start = None if start is FIRST else self.position(start)
+        if start is not FIRST and self.start is None:
+            raise ValueError(f"start={start!r} is not among: {', '.join(self.names):.200}")
+
+    def position(self, wanted: Any) -> int | None:
+        def matches(value: Any) -> bool:
+            if isinstance(value, Real) and isinstance(wanted, Real):
+                return bool(np.isclose(float(value), float(wanted), rtol=1e-9, atol=1e-15))
+            return value is wanted or np.array_equal(value, wanted)
+
+        return next((i for i, value in enumerate(self.values) if matches(value)), None)
+
+
+class Slider(Control):
+    """A slider with a stop for each value, however unevenly they are spaced."""
+
+    kind = "slider"
+
+
+class Buttons(Control):
+    """A button for each value."""
+
+    kind = "buttons"
+
+
+class Stepper(Control):
+    """Step, play and reset. It goes back to its first value when any other control changes."""
+
+    kind = "stepper"
+
+    def __init__(self, values: Any, label: str = "") -> None:
+        super().__init__(values, label)
+
+
+def as_control(choices: Any) -> Control:
+    if isinstance(choices, Control):
+        return choices
+    if isinstance(choices, Iterable) and not isinstance(choices, Sized):
+        choices = list(islice(choices, MOST_COMBINATIONS + 1))
+    slider = Slider(choices)
+    return Buttons(choices) if len(slider.values) <= MOST_BUTTONS else slider
+
+
+def too_many(found: str) -> ValueError:
+    return ValueError(
+        f"explore draws every combination beforehand, at most {MOST_COMBINATIONS:,}, but {found}. "
+        "Give fewer values."
+    )
+
+
+def _names(values: list[Any]) -> list[str]:
+    """With as many digits as it takes to tell the values apart."""
+    most = len({_name(value, 17) for value in values})
+    tries = ([_name(value, digits) for value in values] for digits in range(4, 18))
+    return next(names for names in tries if len(set(names)) == most)
+
+
+def _name(value: Any, digits: int) -> str:
+    if isinstance(value, Integral):
+        return str(value).replace("-", "−")
+    if isinstance(value, Real):
+        return number(value, digits)
+    if isinstance(value, tuple | list | np.ndarray) and np.iterable(value):
+        return f"({', '.join(_name(item, digits) for item in value)})"
+    return str(getattr(value, "__name__", value))

@@ -1,0 +1,95 @@
+"""Every frame of a page, with whatever repeats between frames stored once."""
+
+import re
+from collections.abc import Hashable, Iterator
+from html import escape
+from typing import Any, Generic, TypeVar
+from xml.etree import ElementTree
+
+from viz.decks.stage import _svg
+from viz.drawing import Picture, Shape, Style
+from viz.plots.charts import Plot
+from viz.plots.tables import Table
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+class Stock(Generic[Item]):
+    """Distinct items, numbered as they arrive."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Item, int] = {}
+
+    def add(self, item: Item) -> int:
+        return self.numbers.setdefault(item, len(self.numbers))
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.numbers)
+
+
+class Frames:
+    """A frame lists its views. A view is a shell (an empty <svg>, or HTML) and the parts in it."""
+
+    def __init__(self) -> None:
+        self.parts: Stock[str] = Stock()
+        self.shells: Stock[str] = Stock()
+        self.views: Stock[tuple[int, ...]] = Stock()
+        self.frames: list[list[int]] = []
+        self.style: Style | None = None  # of the first picture or table
+
+    def add(self, result: Any) -> None:
+        frame = []
+        for item in result if isinstance(result, list | tuple) else [result]:
+            for shell, parts in _views(item):
+                frame.append(self.views.add((self.shells.add(shell), *map(self.parts.add, parts))))
+            self.style = self.style or getattr(item, "style", None)
+        self.frames.append(frame)
+
+    def markup(self, frame: int) -> str:
+        """One frame in full, for a reader whose scripts do not run."""
+        parts, shells, views = list(self.parts), list(self.shells), list(self.views)
+        return "".join(
+            shells[shell].replace("</svg>", "".join(parts[i] for i in inside) + "</svg>")
+            for shell, *inside in (views[view] for view in self.frames[frame])
+        )
+
+
+def _views(item: Any) -> list[tuple[str, list[str]]]:
+    if isinstance(item, str):
+        return [(f'<p class="explore-text">{escape(item)}</p>', [])]
+    if isinstance(item, Table):
+        return [(item.html(), [])]
+    if not isinstance(item, Picture):
+        raise TypeError(f"the function must return Pictures, Tables or text, not {item!r:.80}")
+    if isinstance(item, Plot) and (scenes := item.scenes()):
+        screens = ["wide", "narrow"] if len(scenes) > 1 else [""]
+        return [
+            (_shell(scene.width, scene.height, screen), [_part(shape) for shape in scene.shapes])
+            for scene, screen in zip(scenes, screens)
+        ]
+    # The page's own parser knows SVG's names, so the namespaces can go.
+    source = re.sub(r' xmlns="[^"]*"', "", item.render("svg").decode(), count=1)
+    width, height = item.figure.get_size_inches() * 72
+    return [(_shell(width, height), list(_pieces(ElementTree.fromstring(source))))]
+
+
+def _shell(width: float, height: float, screen: str = "") -> str:
+    box = f'viewBox="0 0 {width:g} {height:g}" style="--width: {width:g}"'
+    return f'<svg class="explore-picture {screen}" role="img" {box}></svg>'
+
+
+def _pieces(group: ElementTree.Element) -> Iterator[str]:
+    """The drawing elements of matplotlib's SVG, without the groups that only number them."""
+    for element in group:
+        if element.tag == "g" and set(element.attrib) <= {"id"}:
+            yield from _pieces(element)
+        elif element.tag != "metadata" and element.find("style") is None:
+            for inner in element.iter():
+                if link := inner.attrib.pop("{http://www.w3.org/1999/xlink}href", None):
+                    inner.set("href", link)
+            yield re.sub(r"\s+", " ", ElementTree.tostring(element, "unicode")).strip()
+
+
+def _part(shape: Shape) -> str:
+    """A shape as one element, less the glow that only a deck lights."""
+    return "<g>" + re.sub(r'<[^<>]* class="glow"[^<>]*>', "", _svg(shape)) + "</g>"

@@ -1,0 +1,71 @@
+"""Numbers, limits and named things, read as users give them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from autodiff import Value
+from viz.plots.charts import Limits
+
+
+def plain(x: Any) -> Any:
+    """`x` with each Value in it replaced by its data."""
+    if isinstance(x, list | tuple):
+        return [plain(item) for item in x]
+    return x.data if isinstance(x, Value) else x
+
+
+def floats(x: Any, what: str) -> np.ndarray:
+    try:
+        array = np.asarray(plain(x))
+        if array.dtype.kind in "USc" or x is None:
+            raise TypeError
+        return array.astype(float)
+    except (TypeError, ValueError):
+        raise TypeError(f"{what} must be real numbers, not {x!r:.80}") from None
+
+
+def finite(x: Any, what: str, count: int | None = None) -> list[float]:
+    """One number or a row of them, as a list."""
+    row = np.atleast_1d(floats(x, what))
+    if row.ndim != 1 or not np.isfinite(row).all() or count not in (None, len(row)):
+        wanted = {None: "finite numbers", 1: "one finite number"}.get(count, "two finite numbers")
+        raise ValueError(f"{what} must be {wanted}, not {x!r:.80}")
+    return row.tolist()
+
+
+def limits(given: Any, what: str) -> Limits:
+    low, high = finite(given, what, 2)
+    if not low < high:
+        raise ValueError(f"{what} must be (low, high) with low < high, not {given!r}")
+    return low, high
+
+
+def around(values: Any, padding: float = 0.08) -> Limits:
+    """Limits that hold the finite values, with some room to spare."""
+    values = np.ravel(values)
+    values = values[np.abs(values) < 1e300]
+    low, high = (values.min(), values.max()) if len(values) else (0, 0)
+    if math.isclose(low, high, rel_tol=1e-11, abs_tol=1e-100):
+        room = max(abs(low) / 2, 1)
+    else:
+        room = padding * (high - low)
+    return float(low - room), float(high + room)
+
+
+def named(things: Any) -> dict[str, Any]:
+    """A mapping with text for its keys. Anything else is one thing without a name."""
+    if isinstance(things, Mapping) or hasattr(things, "columns"):
+        if not (found := {str(name): thing for name, thing in things.items()}):
+            raise ValueError("there is nothing to draw: the mapping is empty")
+        return found
+    return {"": things}
+
+
+def texts(given: Iterable[Any], count: int, what: str) -> list[str]:
+    found = [given] if isinstance(given, str) else [str(text) for text in given]
+    if len(found) != count:
+        raise ValueError(f"{what} must hold {count} names, not {len(found)}: {given!r:.80}")
+    return found

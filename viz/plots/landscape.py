@@ -1,0 +1,106 @@
+"""A network's loss as a function of two of its weights, with the rest held still."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+import nn
+from autodiff import Value, gradients, no_grad, op
+from viz.plots.inputs import floats, texts
+from viz.plots.sampling import Function
+
+
+class Landscape:
+    """`landscape(w1, w2)` is the mean loss. It works on a copy, so the model never changes."""
+
+    def __init__(self, model: Any, x: Any, y: Any, weights: Any, loss: Function) -> None:
+        parameters = list(model.parameters())
+        if not isinstance(weights, Sequence) or isinstance(weights, str) or len(weights) != 2:
+            raise ValueError(f"weights must be a pair of the model's weights, not {weights!r:.80}")
+        places = [_find(weight, parameters) for weight in weights]
+        if places[0] == places[1]:
+            raise ValueError("weights must be two different weights, but both are the same one")
+        self._model, copies = deepcopy((model, parameters))
+        self._places = [(copies[i], index) for i, index in places]
+        self._loss = loss
+        self._x, self._y = floats(x, "x"), floats(y, "y")
+        self.start = tuple(float(np.asarray(p.data)[index]) for p, index in self._places)
+        self.labels = [
+            (parameters[i].label or f"θ[{i}]") + (str(list(index)) if index else "")
+            for i, index in places
+        ]
+
+        # As an op, the loss can be differentiated and descended like any other function.
+        @op
+        def mean_loss(w1: float, w2: float) -> float:
+            with no_grad():
+                return self._loss_at(w1, w2).item()
+
+        mean_loss.wrt("w1")(lambda grad, out, w1, w2: grad * self._slope(0, w1, w2))
+        mean_loss.wrt("w2")(lambda grad, out, w1, w2: grad * self._slope(1, w1, w2))
+        self._op = mean_loss
+
+    def __call__(self, w1: Any, w2: Any) -> Any:
+        return self._op(w1, w2)
+
+    def _loss_at(self, *point: float) -> Value:
+        for (parameter, index), weight in zip(self._places, point):
+            data = np.array(parameter.data)
+            data[index] = weight
+            parameter.data = data
+        return self._loss(self._model(self._x), self._y)
+
+    def _slope(self, which: int, *point: float) -> float:
+        parameter, index = self._places[which]
+        found = gradients(self._loss_at(*point))
+        return np.asarray(found[parameter])[index] if parameter in found else 0.0
+
+
+def loss_over(model: Any, x: Any, y: Any, weights: Any, loss: Function | None = None) -> Landscape:
+    """The mean loss as a function of two weights, for `surface` and `descent`.
+
+    A weight is one of `model.parameters()`, its label or its position, or `(array, index)`.
+    """
+    return Landscape(model, x, y, weights, loss or nn.mse_loss)
+
+
+def start_of(f: Function, start: Any) -> Any:
+    if start is None and not isinstance(f, Landscape):
+        raise TypeError("give a start: descent(f, 4), or descent(f, (4, 0)) for two weights")
+    return f.start if start is None else start  # type: ignore[attr-defined]
+
+
+def labels_of(f: Function, labels: Sequence[str] | None, count: int) -> list[str]:
+    """The names of the weights, then of the loss."""
+    if labels is not None:
+        return texts(labels, count + 1, "labels (each weight, then the loss)")
+    if isinstance(f, Landscape):
+        return [*f.labels, "J"]
+    return ["w", "J"] if count == 1 else ["w₁", "w₂", "J"]
+
+
+def _find(weight: Any, parameters: list[Value]) -> tuple[int, tuple[int, ...]]:
+    """A weight's position among the parameters, and its index within that one."""
+    which, index = weight if isinstance(weight, tuple | list) else (weight, ())
+    matches = [
+        i
+        for i, parameter in enumerate(parameters)
+        if which is parameter
+        or (isinstance(which, str) and which == parameter.label)
+        or (isinstance(which, Integral) and which in (i, i - len(parameters)))
+    ]
+    if len(matches) != 1:
+        labels = ", ".join(p.label for p in parameters[:20] if p.label) or "none"
+        raise ValueError(
+            f"{which!r} names {len(matches)} of the model's {len(parameters)} parameters, not one. "
+            f"Pass the parameter itself, its position or its label (labels: {labels})."
+        )
+    shape = parameters[matches[0]].shape
+    index = tuple(np.atleast_1d(index).tolist())
+    if len(index) != len(shape) or any(i not in range(-n, n) for i, n in zip(index, shape)):
+        example = (0,) * len(shape)
+        raise ValueError(f"in an array of shape {shape}, name one entry: (parameter, {example})")
+    return matches[0], tuple(i % n for i, n in zip(index, shape))

@@ -1,0 +1,122 @@
+"""Gradient descent on a function of one or two weights, kept as numbers."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+import nn
+from autodiff import Value
+from viz.drawing import Style
+from viz.plots.inputs import finite, floats
+from viz.plots.sampling import Function, arity, value_and_slopes
+
+MOST_STEPS = 100_000
+MOST_RUNS = 12
+RUNAWAY = 1e6  # times the first step
+
+
+@dataclass(frozen=True)
+class Run:
+    """One path. Row n of each array belongs to the point after n updates."""
+
+    name: str
+    lr: float
+    weights: np.ndarray  # a column for each weight
+    gradients: np.ndarray
+    losses: np.ndarray
+
+    @property
+    def diverged(self) -> bool:
+        """Whether it overflowed, ran away, or ends higher than it has ever been."""
+        if not (np.isfinite(self.losses).all() and np.isfinite(self.weights).all()):
+            return True
+        if len(self.losses) == 1:
+            return False
+        with np.errstate(over="ignore"):
+            distances = np.abs(self.weights - self.weights[0]).max(axis=1)
+        highest = self.losses[:-1].max()
+        climbing = self.losses[-1] > highest and not np.isclose(self.losses[-1], highest, 1e-9, 0)
+        escaping = distances[-1] > RUNAWAY * max(distances[1], 1)
+        return bool(climbing or escaping)
+
+
+def runs_of(
+    f: Function, start: Any, lr: Any, optimizer: Any, steps: int, style: Style
+) -> list[Run]:
+    """One run, or one for each item of whichever of `start`, `lr` and `optimizer` are several."""
+    if not isinstance(steps, Integral) or not 0 <= steps <= MOST_STEPS:
+        raise ValueError(f"steps must be a whole number from 0 to {MOST_STEPS:,}, not {steps!r}")
+    count = arity(f) or (2 if np.ndim(floats(_items(start), "start")) == 2 else 1)
+    if count > 2:
+        raise TypeError(f"descent draws a function of one or two weights, but this takes {count}")
+    if count == 2 and not isinstance(start, Mapping) and floats(start, "start").ndim < 2:
+        start = [start]
+
+    def start_name(point: Any) -> str:
+        return style.say("plots.from", start=coordinates(finite(point, "start", count), style))
+
+    settings = [
+        _choices(start, start_name),
+        _choices(lr, lambda rate: f"η = {style.number(finite(rate, 'lr', 1)[0])}"),
+        _choices(optimizer or nn.SGD, lambda make: getattr(make, "__name__", repr(make))),
+    ]
+    total = max(map(len, settings))
+    if not 0 < total <= MOST_RUNS or any(len(each) not in (1, total) for each in settings):
+        raise ValueError(
+            f"start, lr and optimizer each give one value, or one for each of up to {MOST_RUNS} "
+            f"runs, but they give {', '.join(str(len(each)) for each in settings)}"
+        )
+    runs = []
+    for i in range(total):
+        name = ", ".join(dict.fromkeys(each[i][0] for each in settings if len(each) > 1))
+        point, rate, make = (each[i % len(each)][1] for each in settings)
+        runs.append(_run(name, f, finite(point, "start", count), float(rate), make, steps))
+    return runs
+
+
+def coordinates(point: Iterable[float], style: Style) -> str:
+    """A point as it is written: 4, or (4, 0)."""
+    numbers = [style.number(x) for x in point]
+    return numbers[0] if len(numbers) == 1 else f"({', '.join(numbers)})"
+
+
+def _run(name: str, f: Function, start: list[float], lr: float, make: Any, steps: int) -> Run:
+    if not callable(make):
+        raise TypeError(f"optimizer is a class such as nn.Adam, not an instance: {make!r}")
+    weights = [Value(w) for w in start]
+    takes_lr = "lr" in inspect.signature(make).parameters
+    optimizer = make(weights, lr=lr) if takes_lr else make(weights)
+    rows = []
+    for step in range(steps + 1):
+        point = [w.data for w in weights]
+        try:
+            loss, gradient = value_and_slopes(f, *point)
+        except (TypeError, IndexError) as error:
+            error.add_note("The function gets one scalar Value for each weight: lambda w1, w2: ...")
+            raise
+        rows.append((point, gradient, loss))
+        if step == steps or not np.isfinite([loss, *gradient, *point]).all():
+            break
+        for w, slope in zip(weights, gradient):
+            w.grad = slope
+        with np.errstate(all="ignore"):
+            optimizer.step()
+    if not np.isfinite(rows[0][2]):
+        raise ValueError(f"descent cannot start at {start}: the loss there is {rows[0][2]}")
+    return Run(name, lr, *map(np.array, zip(*rows)))
+
+
+def _items(given: Any) -> list[Any]:
+    if isinstance(given, Mapping):
+        return list(given.values())
+    several = isinstance(given, Sequence) or getattr(given, "ndim", 0)
+    return list(given) if several and not isinstance(given, str) else [given]
+
+
+def _choices(given: Any, name_of: Callable[[Any], str]) -> list[tuple[str, Any]]:
+    names = [name_of(item) for item in _items(given)]
+    return list(zip(map(str, given) if isinstance(given, Mapping) else names, _items(given)))

@@ -1,0 +1,87 @@
+"""A function of two weights as a bowl beside its contours."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, Unpack
+
+import numpy as np
+
+from viz.drawing import Options, Style
+from viz.plots.charts import Dot, Line, Mark, Plot, arrow
+from viz.plots.contours import Terrain, arrow_scale, scaled_name
+from viz.plots.inputs import finite, limits
+from viz.plots.landscape import Landscape, labels_of
+from viz.plots.runs import coordinates
+from viz.plots.sampling import Function, arity, value_and_slopes
+
+REACH = 3.0  # of the axes, each way from their middle
+
+
+def surface(
+    f: Function,
+    xlim: Any = None,
+    ylim: Any = None,
+    *,
+    level: float | None = None,
+    at: Any = None,
+    bowl: bool = True,
+    labels: Sequence[str] | None = None,
+    caption: str | None = None,
+    **options: Unpack[Options],
+) -> Plot:
+    """Draw `f(w1, w2)` as a bowl beside its contours, with one `level` in orange on both.
+
+    At the point `at`, an arrow shows each partial derivative, and a green one their sum.
+    For two weights of a network, `f` is `loss_over(model, x, y, weights)`.
+    """
+    style = Style.of(options)
+    if hasattr(f, "parameters") or arity(f) not in (2, None):
+        raise TypeError(
+            "surface takes a function of two weights: lambda w1, w2: ..., or, for a network, "
+            "viz.loss_over(model, x, y, weights)"
+        )
+    if at is None and isinstance(f, Landscape):
+        at = f.start
+    middle = [0.0, 0.0] if at is None else finite(at, "at", 2)
+    xlim, ylim = (
+        (centre - REACH, centre + REACH) if given is None else limits(given, name)
+        for given, centre, name in zip((xlim, ylim), middle, ("xlim", "ylim"))
+    )
+    marked = None if level is None else finite(level, "level", 1)[0]
+    terrain = Terrain(f, xlim, ylim, labels_of(f, labels, 2))
+    if marked is not None and not terrain.rings(marked):
+        low, high = map(style.number, terrain.zlim)
+        raise ValueError(f"no contour is at level={level}: within the axes f is {low} to {high}")
+    flat, point, working = terrain.contours(style, marked), None, ""
+    if at is not None:
+        height, gradient = value_and_slopes(f, *middle)
+        point = (*middle, height)
+        flat = replace(flat, marks=[*flat.marks, *_arrows(f, terrain, middle, gradient, style)])
+        w1, w2, name = terrain.labels
+        working = (
+            f"{name}{coordinates(middle, style)} = {style.number(height)}\n"
+            f"∇{name} = (∂{name}/∂{w1}, ∂{name}/∂{w2}) = {coordinates(gradient, style)}"
+        )
+    panels = [terrain.bowl(style, marked, point), flat] if bowl else [flat]
+    return Plot(panels, style, working if caption is None else caption)
+
+
+def _arrows(
+    f: Function, terrain: Terrain, at: list[float], gradient: list[float], style: Style
+) -> list[Mark]:
+    # One scale for every point of the panel, so that a longer arrow means a steeper slope...
+    inner = [np.linspace(*span, 7)[1::2] for span in (terrain.xlim, terrain.ylim)]
+    lengths = [np.hypot(*value_and_slopes(f, *point)[1]) for point in product(*inner)]
+    usual, own = max(filter(np.isfinite, lengths), default=0), np.hypot(*gradient)
+    # ...unless that would make this one too short to see, or too long to fit.
+    scale = arrow_scale(usual if usual / 8 < own < 2 * usual or not own else own, terrain.xlim)
+    (x, y), (dx, dy) = at, scale * np.array(gradient)
+    colors, (w1, w2, name) = style.colors, terrain.labels
+    return [
+        Line([(x + dx, y), (x + dx, y + dy), (x, y + dy)], colors.muted, width=1.5, dashed=True),
+        arrow(at, (x + dx, y), colors.blue, f"∂{name}/∂{w1}", width=4),
+        arrow(at, (x, y + dy), colors.purple, f"∂{name}/∂{w2}", width=4),
+        arrow(at, (x + dx, y + dy), colors.green, scaled_name(scale, style)),
+        Dot(x, y, colors.ink),
+    ]

@@ -1,0 +1,108 @@
+"""A table of text and numbers."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from nn.files import replacing
+from viz.drawing import Options, Picture, Style
+from viz.drawing.picture import format_of
+from viz.plots.inputs import plain
+from viz.plots.tables import markup
+from viz.plots.tables.slide import slide_of
+
+FORMATS = ("txt", "md", "tex", "html", "svg", "png", "pdf")
+
+
+class Table:
+    """`Table(headers, rows)`, or `Table(columns)` from a dict or a DataFrame.
+
+    `.rows` keeps the numbers as they are. They are rounded, to `digits`, only when written.
+    """
+
+    def __init__(
+        self,
+        headers: Any,
+        rows: Iterable[Iterable[Any]] | None = None,
+        *,
+        note: str = "",
+        **options: Unpack[Options],
+    ) -> None:
+        self.style, self.note = Style.of(options), str(note)
+        if rows is None:
+            if not isinstance(headers, Mapping) and not hasattr(headers, "columns"):
+                raise TypeError("give Table(headers, rows), or a dict or a DataFrame of columns")
+            columns = [list(column) for _, column in headers.items()]
+            if len({len(column) for column in columns}) > 1:
+                raise ValueError(f"the columns differ in length: {[len(c) for c in columns]}")
+            rows = zip(*columns)
+        elif hasattr(rows, "itertuples"):
+            rows = rows.itertuples(index=False)
+        self.headers = [str(header) for header in headers]
+        if isinstance(headers, str) or not self.headers:
+            raise ValueError(f"headers must be a list of one or more names, not {headers!r}")
+        self.rows = [self._row(row, number) for number, row in enumerate(rows, 1)]
+
+    def _row(self, row: Any, number: int) -> list[Any]:
+        is_row = isinstance(row, Iterable) and not isinstance(row, str | Mapping)
+        if not is_row or len(cells := plain(list(row))) != len(self.headers):
+            raise ValueError(
+                f"row {number} must be a list of {len(self.headers)} cells: {row!r:.80}"
+            )
+        return cells
+
+    def text(self) -> str:
+        return markup.text(self._written())
+
+    def markdown(self) -> str:
+        return markup.markdown(self._written())
+
+    def latex(self) -> str:
+        """A `tabular` that needs no package, unless its text is in a script such as Hangul."""
+        return markup.latex(self._written())
+
+    def html(self) -> str:
+        """A fragment with its own styling, which scrolls sideways where the page is too narrow."""
+        return markup.html(self._written(), self.style.colors)
+
+    def picture(self) -> Picture:
+        """The table on a slide."""
+        return slide_of(self._written(), self.style)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write .txt, .md, .tex or .html, or the picture as .svg, .png or .pdf."""
+        format = format_of(path, FORMATS)
+        writers = {"txt": self.text, "md": self.markdown, "tex": self.latex, "html": self._page}
+        if format not in writers:
+            return self.picture().save(path)
+        with replacing(path) as draft:
+            draft.write_bytes(f"{writers[format]()}\n".encode())
+        return Path(path)
+
+    __str__ = __repr__ = text
+    _repr_html_ = html
+
+    def _page(self) -> str:
+        return f'<!doctype html>\n<meta charset="utf-8">\n{self.html()}'
+
+    def _written(self) -> markup.Written:
+        numeric = [
+            all(isinstance(row[i], Real) or str(row[i]) in ("", "None") for row in self.rows[:-1])
+            and any(isinstance(row[i], Real) for row in self.rows)
+            for i in range(len(self.headers))
+        ]
+        rows = [[self._cell(cell) for cell in row] for row in [self.headers, *self.rows]]
+        return markup.Written(rows, numeric, self._cell(self.style.title), self._cell(self.note))
+
+    def _cell(self, cell: Any) -> str:
+        if cell is None:
+            return ""
+        if isinstance(cell, list | np.ndarray) and np.iterable(cell):
+            return f"[{', '.join(map(self._cell, cell))}]"
+        if isinstance(cell, Integral):
+            return str(cell).replace("-", "−")
+        return self.style.number(cell) if isinstance(cell, Real) else markup.one_line(str(cell))
