@@ -2,6 +2,7 @@
 
 from viz.decks.deck import Deck
 from viz.decks.deck import animate as animate
+from viz.decks.training import training_step
 from viz.decks.webfonts import font_css as font_css
 
-__all__ = ["Deck"]
+__all__ = ["Deck", "training_step"]

@@ -47,8 +47,10 @@ def stage_of_scene(
         for key in keys:
             parts_under[key].append(part)
         number = next((detail_numbers[key] for key in keys if key in details), None)
-        clickable = "" if number is None else f' data-detail="{number}"'
-        stage.parts.append(f'<g data-key="{escape(shape.key)}"{clickable}>{_svg(shape)}</g>')
+        marks = "" if number is None else f' data-detail="{number}"'
+        if isinstance(shape, Text) and shape.color == style.colors.background:
+            marks += ' class="cut-out"'
+        stage.parts.append(f'<g data-key="{escape(shape.key)}"{marks}>{_svg(shape)}</g>')
 
     for key, detail in details.items():
         lit = sorted({part for name in (key, *detail.lit) for part in parts_under[name]})

@@ -29,7 +29,8 @@ def paint(scene: Scene, frame: Frame, style: Style) -> Figure:
             common = {"transform": transform, "label": shape.key}
             if isinstance(shape, Text):
                 text = replace(shape, text=frame.texts.get(shape.key, shape.text))
-                _write(figure, text, alpha, common)
+                is_cut_out = shape.color == style.colors.background  # of a box that is dimmed too
+                _write(figure, text, 1 if is_cut_out else alpha, common)
                 continue
             patches = _patches(shape, alpha)
             if state == "lit" and (isinstance(shape, Arrow) or shape.glows):

@@ -16,7 +16,7 @@ from viz.drawing.fonts import LINE_HEIGHT, lines_of
 
 Point = tuple[float, float]
 
-DIMMED = 0.28  # the opacity of a dimmed shape
+DIMMED = 0.35  # the opacity of a dimmed shape
 GLOW = 4.5  # how far the glow reaches beyond a lit shape
 
 

@@ -122,16 +122,23 @@ class Arithmetic:
         factors = (reading.output_gradient(layer, index), slope, *(self._carried(place, 0) or [1]))
         return self._gradient(place, " × ".join(symbols), [factors])
 
+    def paths(self, parameter: Value) -> str:
+        names = dict(self.steps[0].names)
+        explanation = autodiff.Explanation(self.reading.root, parameter, self.steps, names)
+        return explanation.text(self.style.digits)
+
     def update(self, place: Place, lr: float, new: float) -> str:
-        """With as many digits as it takes to see the weight move."""
-        reading = self.reading
-        name, old = reading.weight_name(place), reading.weight(place)
-        candidates = range(self.style.digits, max(self.style.digits, 10) + 1)
-        moved = (n for n in candidates if autodiff.number(old, n) != autodiff.number(new, n))
-        digits = next(moved, self.style.digits)
-        change = self.product(lr, reading.gradient(place))
-        worked = f"{autodiff.number(old, digits)} − {change} = {autodiff.number(new, digits)}"
-        return f"{name} ← {name} − η × {self.by(name)} = {worked}"
+        name = self.reading.weight_name(place)
+        before, after = self.told_apart(self.reading.weight(place), new)
+        change = self.product(lr, self.reading.gradient(place))
+        return f"{name} ← {name} − η × {self.by(name)} = {before} − {change} = {after}"
+
+    def told_apart(self, old: float, new: float) -> tuple[str, str]:
+        """Both numbers, with as many digits as it takes to see a change."""
+        for digits in range(self.style.digits, max(self.style.digits, 10) + 1):
+            if (before := autodiff.number(old, digits)) != (after := autodiff.number(new, digits)):
+                return before, after
+        return self.number(old), self.number(new)
 
     def _gradient(self, place: Place, symbols: str, terms: list[tuple[float, ...]]) -> str:
         total = self.reading.gradient(place)

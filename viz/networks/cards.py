@@ -70,7 +70,7 @@ class Stencil:
         left, top = x - sum(self.widths) / 2, y - sum(self.heights) / 2
         for cell, width, height in zip(card.cells, self.widths, self.heights):
             if self.form.stacked:
-                place = Box(cell.key, x, top + height / 2, self.width, height + 2 * INSET - 1.5)
+                place = Box(cell.key, x, top + height / 2, self.width, height + 2 * INSET - 2)
             else:
                 place = Box(cell.key, left + width / 2, y, width, self.height)
             shapes += self._draw_cell(cell, place, card.color)
@@ -113,5 +113,5 @@ class Stencil:
         if cell.look != "name":
             width = max(width, text_width(cell.later, SIZE))
         if cell.sign:
-            width += text_width(cell.sign + " ", SIZE)
+            width += text_width(cell.sign, SIZE) + (6 if len(cell.sign) == 1 else 12)
         return width + 2 * SIDE, height + 1

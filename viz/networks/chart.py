@@ -71,6 +71,7 @@ class Writer:
     symbols: bool = False  # follow a user's name with its symbol, for a caption to refer to
     blanks: Collection[str] = ()  # keys of the cards whose gradients are left for the reader
     later: Mapping[str, str] = field(default_factory=dict)  # a deck's later texts, by key
+    only_colored: tuple[int, int] | None = None  # where other colours have another meaning
 
     def chart(self) -> Chart:
         columns = []
@@ -92,6 +93,8 @@ class Writer:
 
     def color(self, layer: int, index: int) -> str:
         colors = self.style.colors
+        if self.only_colored is not None:
+            return colors.purple if (layer, index) == self.only_colored else colors.muted
         return colors.nth(sum(self.reading.sizes[1:layer]) + index) if layer else colors.muted
 
     def neuron(self, layer: int, index: int, sources: Sequence[int] = ()) -> Neuron:

@@ -18,6 +18,6 @@ class Compass:
 
     def curve(self, start: Point, end: Point, head: float = 0) -> list[Point]:
         """An S-shaped Bézier that leaves and arrives along the forward pass."""
-        bend = 0.45 * (end[0] - start[0] - head)
+        bend = (0.45 if head else 0.3) * (end[0] - start[0] - head)
         controls = [(start[0] + bend, start[1]), (end[0] - head - bend, end[1])]
         return [self.point(*point) for point in (start, *controls, end)]

@@ -35,14 +35,15 @@ class Plan:
 
 def lay_out(chart: Chart, style: Style, room: tuple[float, float]) -> tuple[Scene, float]:
     """The chart in a scene of the size of `room`, and the size that its text has there."""
-    best = None
-    for plan in _plans(chart):
-        layout = _Layout(chart, plan, style, room)
-        if best is None or layout.fit > 1.02 * best.fit or layout.fit >= 1:
-            best = layout
-        if best.fit >= 1:
+    layouts = (_Layout(chart, plan, style, room) for plan in _plans(chart))
+    best = next(layouts)
+    for layout in layouts:
+        if best.fit >= 1 and (best.is_airy or not layout.plan.loss_aside):
             break
-    assert best is not None
+        # A less handsome plan has to earn its place, unless every point of size is needed.
+        needed = best.fit * (1.06 if best.fit > 0.7 else 1)
+        if layout.fit > needed or layout.fit >= 1:
+            best = layout
     # Past full size, some of the spare room goes to the lines between the layers.
     scale = min(best.fit, max(1, 0.85 * best.fit), LARGEST_SCALE)
     shapes = best.draw(room[0] / scale, room[1] / scale)
@@ -78,6 +79,8 @@ class _Layer:
         self.card_along, self.card_across = compass.turn(self.cards.width, self.cards.height)
         self.label_along = self.label_across = self.funnel = self.fan = 0.0
         self.arcs = len(column.neurons[0].arcs)
+        # Its share of the spare room: lines that cross need more to be told apart.
+        self.tangle = 0 if not self.arcs else 2 if len(column.neurons) > 1 and self.arcs > 2 else 1
         if self.arcs:
             self.labels = Stencil(column.labels, plan.labels, style.colors)
             self.label_along, self.label_across = compass.turn(
@@ -85,7 +88,7 @@ class _Layer:
             )
             overhang = self.arcs * self.label_across - self.card_across
             self.funnel = FUNNEL + min(max(overhang, 0) / 12, 30)
-            self.fan = FAN
+            self.fan = FAN + min(2 * max(len(column.labels) - 12, 0), 40)
         self.slot = max(self.card_across, self.arcs * (self.label_across + GAP) - GAP) + GAP
         self.across = len(column.neurons) * self.slot
         self.along = self.label_along + self.funnel + self.card_along
@@ -121,13 +124,14 @@ class _Layout:
         self.alongs = alongs
         self.across = sum(self.acrosses) + sum(self.headings) + BAND_GAP * (len(self.bands) - 1)
         self.fit = min(compass.along / max(alongs), compass.across / self.across)
+        self.is_airy = compass.along - max(alongs) > 1.5 * FAN * plan.layers_per_band
 
     def draw(self, width: float, height: float) -> list[Shape]:
         self.compass = compass = Compass(self.style.direction, width, height)
         self.shapes: list[Shape] = []
-        fans = [len(band) - 1 for band in self.bands]
+        fans = [sum(layer.tangle for layer in band) for band in self.bands]
         spares = [(compass.along - along) / count for along, count in zip(self.alongs, fans)]
-        stretch = min(*spares, 260)
+        stretch = min(*spares, 150)
         start = (compass.along - max(a + stretch * n for a, n in zip(self.alongs, fans))) / 2
         spare = min((compass.across - self.across) / len(self.bands), 0.9 * max(self.acrosses))
         top = (compass.across - self.across - spare * len(self.bands)) / 2
@@ -145,7 +149,7 @@ class _Layout:
             funnel = layer.funnel
             if layer.arcs:
                 funnel += min(stretch / 4, 30)
-                along += layer.fan + stretch - (funnel - layer.funnel)
+                along += layer.fan + layer.tangle * stretch - (funnel - layer.funnel)
             end = along + layer.label_along + funnel + layer.card_along
             self._draw_heading(layer, along, end, top)
 

@@ -6,7 +6,7 @@ from viz.drawing import Arrow, Scene, Shape, Style, Text, text_width
 from viz.networks.cards import SIZE, Card, Cell, Form, Stencil
 from viz.networks.reading import Reading
 
-HEIGHT = 30
+HEIGHT = 33
 SPACE = 22  # between two entries
 
 
@@ -55,7 +55,7 @@ def flow(entries: Sequence[Scene], width: float) -> Scene:
         scale = min(1, width / _width(line))
         left = (width - scale * _width(line)) / 2
         for entry in line:
-            shapes += [shape.placed(scale, left, (row + 0.55) * HEIGHT) for shape in entry.shapes]
+            shapes += [shape.placed(scale, left, (row + 0.62) * HEIGHT) for shape in entry.shapes]
             left += entry.width + SPACE
     return Scene(width, len(lines) * HEIGHT, shapes)
 

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from viz.drawing import Arrow, Box, Scene, Shape, Text, blend, shorten
+from viz.drawing import Arrow, Box, Scene, Shape, Text, blend, shorten, text_width
 from viz.networks import legend
 from viz.networks.cards import Card
 from viz.networks.chart import Chart, Column, Neuron, Writer, arc_key, neuron_key
@@ -17,14 +17,14 @@ from viz.networks.reading import Place
 MOST_COLUMNS = 8
 SIZE = 15
 RADIUS = 10
-LABEL_WIDTH = 112
-CLOSE_UP = 0.41  # of the width
+LABEL_WIDTH = 126
+CLOSE_UP = 0.43  # of the width
 
 
 class Overview:
     def __init__(self, writer: Writer, focus: tuple[int, int], keep: Place | None) -> None:
         """The neuron at `focus` gets the close-up. The arc at `keep` is sure to be shown."""
-        self.writer, self.focus = writer, focus
+        self.writer, self.focus = replace(writer, only_colored=focus), focus
         self.reading, self.style = reading, style = writer.reading, writer.style
         wanted: dict[int, list[int]] = {focus[0]: [focus[1]]}
         if keep is not None and keep[2] is not None:
@@ -97,7 +97,7 @@ class Overview:
         """The colour and width of a line."""
         colors = self.style.colors
         if not np.isfinite(number):
-            return colors.purple, 2
+            return colors.ink, 2
         strength = abs(number) / self.largest
         hue = colors.muted if number == 0 else colors.orange if number > 0 else colors.blue
         return blend(hue, colors.background, 0.25 + 0.75 * strength**0.5), 0.5 + 4.5 * strength
@@ -163,6 +163,8 @@ class Overview:
         lines = [shorten(reading.name(layer, index), SIZE, width)]
         if layer and reading.rows == 1:
             lines.append(style.number(reading.output(layer, index)))
+            if not compass.upright and text_width("  ".join(lines), SIZE) <= width + 12:
+                lines = ["  ".join(lines)]
         outwards = 1 if layer else -1
         reach = RADIUS + 6 + (10 * len(lines) if compass.upright else 0)
         x, y = compass.point(along + outwards * reach, across)

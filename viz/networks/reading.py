@@ -58,6 +58,8 @@ class Reading:
             raise TypeError(
                 f"the loss must be a Value with one number in it, not {self.root!r:.80}"
             )
+        if self.root.op is not None and not self.root.label:
+            self.root.label = self.loss_symbol
         self.loss = self.root.item()
         self.gradients = autodiff.gradients(self.root)
         self.targets = _targets(_plain(y), self.rows, self.sizes[-1])

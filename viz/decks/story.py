@@ -1,0 +1,150 @@
+"""The frames of a training step, and what its page tells about each arc and weight."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import autodiff
+from viz.drawing import Detail, Frame
+from viz.networks.arithmetic import Arithmetic
+from viz.networks.chart import LOSS, Writer, arc_key, loss_arc_key, neuron_key
+from viz.networks.choosing import paths_from
+from viz.networks.layers import entry
+from viz.networks.reading import Place
+
+
+class Story:
+    def __init__(
+        self, writer: Writer, lr: float, new_weights: Mapping[Place, float], new_loss: float
+    ) -> None:
+        self.reading, self.style, self.later = writer.reading, writer.style, writer.later
+        self.lr, self.new_weights, self.new_loss = lr, new_weights, new_loss
+        self.write = Arithmetic(self.reading, self.style)
+
+        cells = [cell for card in writer.chart().cards() for cell in card.cells]
+        self.gradients = {cell.key for cell in cells if cell.look == "gradient"}
+        neurons = [neuron_key(*neuron) for neuron in self.reading.neurons()]
+        results = {f"{key}/{part}" for key in neurons for part in ("sum", "output")}
+        results |= {f"{LOSS}/prediction", f"{LOSS}/value"}
+        self.hidden = self.gradients | {f"{key}/text" for key in results}
+        self.texts: dict[str, str] = {}
+
+    def frames(self) -> Iterator[Frame]:
+        yield self._frame("start")
+        yield from self._forward()
+        self.hidden &= self.gradients
+        outputs = map(loss_arc_key, range(self.reading.sizes[-1]))
+        yield self._frame("loss", [LOSS, *outputs], working=self.write.loss())
+        for layer in range(self.reading.depth, 0, -1):
+            yield from self._backward(layer)
+        yield self._frame("gradients")
+        yield from self._update()
+
+    def _frame(self, phrase: str, lit: Iterable[str] = (), **fields: object) -> Frame:
+        caption = self.style.say(f"training.{phrase}", **fields)
+        return Frame(caption, set(self.hidden), lit=set(lit), texts=dict(self.texts))
+
+    def _forward(self) -> Iterator[Frame]:
+        reading = self.reading
+        if reading.rows > 1:
+            yield self._frame("rows", map(arc_key, reading.all_places()), rows=reading.rows)
+            return
+        for layer in range(1, reading.depth + 1):
+            # Softmax needs all the sums of its layer first.
+            indices = range(reading.sizes[layer])
+            together = reading.layer(layer).activation == "softmax"
+            for group in [indices] if together else [[index] for index in indices]:
+                yield from (self._sum(layer, index) for index in group)
+                if reading.layer(layer).activation != "identity":
+                    yield from (self._activation(layer, index) for index in group)
+
+    def _sum(self, layer: int, index: int) -> Frame:
+        key, name = neuron_key(layer, index), self.reading.symbol(layer, index)
+        self.hidden.discard(f"{key}/sum/text")
+        if self.reading.layer(layer).activation == "identity":
+            self.hidden.discard(f"{key}/output/text")
+        arcs = map(arc_key, self.reading.places(layer, index))
+        return self._frame("sum", [key, *arcs], neuron=name, working=self.write.sum(layer, index))
+
+    def _activation(self, layer: int, index: int) -> Frame:
+        key, name = neuron_key(layer, index), self.reading.symbol(layer, index)
+        self.hidden.discard(f"{key}/output/text")
+        return self._frame(
+            "activation", [key], neuron=name, working=self.write.output(layer, index)
+        )
+
+    def _backward(self, layer: int) -> Iterator[Frame]:
+        reading, write = self.reading, self.write
+        indices = range(reading.sizes[layer])
+        if reading.rows == 1:
+            yield from (self._arrival(layer, index) for index in indices)
+        for index in indices:
+            key, name = neuron_key(layer, index), reading.symbol(layer, index)
+            if reading.rows == 1:
+                self.hidden.discard(f"{key}/sum gradient")
+                yield self._frame(
+                    "through", [key], neuron=name, working=write.sum_gradient(layer, index)
+                )
+            for place in reading.places(layer, index):
+                self.hidden.discard(f"{arc_key(place)}/gradient")
+                phrase = "arc" if reading.rows == 1 else "arc_rows"
+                yield self._frame(phrase, _ends(place), neuron=name, working=write.gradient(place))
+
+    def _arrival(self, layer: int, index: int) -> Frame:
+        """The gradient reaches a neuron's output."""
+        reading, key = self.reading, neuron_key(layer, index)
+        self.hidden.discard(f"{key}/output gradient")
+        if layer == reading.depth:
+            phrase, lit = "from_loss", [LOSS, loss_arc_key(index)]
+        else:
+            onward = range(reading.sizes[layer + 1])
+            phrase, lit = "from_arcs", [k for j in onward for k in _ends((layer + 1, j, index))]
+        working = self.write.output_gradient(layer, index)
+        return self._frame(
+            phrase, [key, *lit], neuron=reading.symbol(layer, index), working=working
+        )
+
+    def _update(self) -> Iterator[Frame]:
+        reading, number = self.reading, self.style.number
+        for place, new in self.new_weights.items():
+            text = f"{arc_key(place)}/weight/text"
+            self.texts[text] = self.later[text]
+            working = self.write.update(place, self.lr, new)
+            yield self._frame("update", [arc_key(place)], lr=number(self.lr), working=working)
+
+        self.hidden, self.texts = self.gradients, dict(self.later)  # they were the old weights'
+        old, new = reading.root.item(), self.new_loss
+        verdict = "better" if new < old else "same" if new == old else "worse"
+        working = f"{reading.loss_symbol}: {' → '.join(self.write.told_apart(old, new))}"
+        yield self._frame(verdict, [LOSS], working=working)
+
+    def details(self) -> Iterator[tuple[str, Detail]]:
+        reading, write, say = self.reading, self.write, self.style.say
+        everything = [range(size) for size in reading.sizes]
+        explanations: dict[autodiff.Value, str] = {}
+        for place in reading.all_places():
+            layer, index, _ = place
+            key, weight = arc_key(place), reading.weight_name(place)
+            node, _ = entry(reading.layer(layer).sums, 0, index)
+            lines = [write.sum(layer, index)] if reading.rows == 1 else []
+            lines += [write.three_factors(place), say("training.source", source=node.source)]
+            title = say("training.about_arc", weight=weight, neuron=reading.symbol(layer, index))
+            yield key, Detail(title, "\n".join(lines), _ends(place))
+
+            parameter, _ = reading.parameter(place)
+            if parameter not in explanations:
+                explanations[parameter] = write.paths(parameter)
+            title = say("training.about_weight", weight=weight)
+            lit = paths_from(reading, place, everything)
+            yield f"{key}/weight", Detail(title, explanations[parameter], lit)
+
+        for layer, index in reading.neurons() if reading.rows == 1 else ():
+            parts = write.sum, write.output, write.output_gradient, write.sum_gradient
+            text = "\n".join(part(layer, index) for part in parts)
+            title = say("training.about_neuron", neuron=reading.name(layer, index))
+            yield neuron_key(layer, index), Detail(title, text)
+
+
+def _ends(place: Place) -> list[str]:
+    """The keys of an arc and of the neurons that it joins."""
+    layer, index, source = place
+    start = [] if source is None else [neuron_key(layer - 1, source)]
+    return [arc_key(place), neuron_key(layer, index), *start]
