@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from autodiff import Array, log, log_softmax, op, softmax, where
-from autodiff.ops.logic import Flat
 
 from .inputs import as_array
 from .losses import check_probability
@@ -29,9 +28,8 @@ def categorical_cross_entropy(prediction: Any, target: Any) -> Any:
 @op(symbol="softmaxCE")
 def softmax_ce(z: Array, y: Array) -> Array:
     _check_targets(y, z)
-    y = _as_rows(y, z)
-    log_p = np.where(y, log_softmax.forward(z), 0)  # a score of −inf only rules its class out
-    return 0 - (y * log_p).sum() / _rows(z)
+    log_p, weight = _counted(log_softmax.forward(z), y)
+    return 0 - (weight * log_p).sum() / _rows(z)
 
 
 @softmax_ce.wrt("z")
@@ -51,8 +49,8 @@ def softmax_ce_dy(grad: Array, out: Array, z: Array, y: Array) -> Array:
 def categorical_ce(p: Array, y: Array) -> Array:
     check_probability(p, "a prediction", "For raw scores use cross_entropy.")
     _check_targets(y, p)
-    y = _as_rows(y, p)
-    return 0 - (y * np.log(np.where(y, p, 1))).sum() / _rows(p)
+    counted, weight = _counted(p, y)
+    return 0 - (weight * np.log(counted)).sum() / _rows(p)
 
 
 @categorical_ce.wrt("p")
@@ -67,9 +65,23 @@ def categorical_ce_dy(grad: Array, out: Array, p: Array, y: Array) -> Array:
         return _each_row(grad, p) * -log(p) if y.ndim == p.ndim else np.zeros(y.shape)
 
 
-@Flat
+@op
 def one_hot(y: Array, *, classes: int) -> Array:
-    return np.equal.outer(y, np.arange(classes))
+    rows = np.zeros((y.size, classes))
+    rows[np.arange(y.size), y.ravel().astype(int)] = 1
+    return rows.reshape(*y.shape, classes)
+
+
+@one_hot.wrt("y")
+def one_hot_dy(grad: Array, out: Array, y: Array, *, classes: int) -> Array:
+    return np.zeros(y.shape)  # an index has no slope
+
+
+def _counted(x: Array, y: Array) -> tuple[Array, Array]:
+    """The entries whose target is not 0, and those targets. In the rest, 0·ln 0 would be nan."""
+    if y.ndim == x.ndim:
+        return x[y != 0], y[y != 0]
+    return x.reshape(y.size, -1)[np.arange(y.size), y.ravel().astype(int)], 1
 
 
 def _as_rows(y: Array, scores: Array) -> Array:

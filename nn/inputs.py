@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Value, stack
-from autodiff.support.data import as_data
-from autodiff.value import holds_value
+from autodiff import Array, Value, as_data, holds_value, stack
 
 
 def as_array(x: Any) -> Array:
@@ -43,7 +41,7 @@ def _spread(x: Any) -> Any:
 
 def shape_of(x: Any) -> tuple[int, ...]:
     if not isinstance(x, list | tuple):
-        return getattr(x, "shape", ())
+        return () if type(x) is float else x.shape if isinstance(x, Value) else np.shape(x)
     shapes = set(map(shape_of, x))
     if len(shapes) > 1:
         raise ValueError(f"the rows must all have one shape, but they have {sorted(shapes)}")

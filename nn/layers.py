@@ -19,7 +19,7 @@ def linear(x: Array, weight: Array, bias: Array = None) -> Array:
     if weight.ndim != 2 or (bias is not None and bias.shape != weight.shape[:1]):
         raise ValueError("weight must have shape (outputs, inputs), and bias (outputs,)")
     if x.shape[-1:] != weight.shape[1:]:
-        raise ValueError(f"the layer takes rows of {weight.shape[1]} inputs, not shape {x.shape}")
+        raise ValueError(f"the layer takes rows of length {weight.shape[1]}, not shape {x.shape}")
     out = x @ weight.T
     if bias is None:
         return out

@@ -3,6 +3,7 @@
 An array of predictions makes one node. A list makes one for each pair, and one for their mean.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def binary_cross_entropy_with_logits(prediction: Any, target: Any) -> Any:
 
 @op(symbol="MSE")
 def squared_error(prediction: Array, target: Array) -> Array:
-    return _mean((prediction - target) ** 2)
+    return _mean((prediction - target) ** 2, prediction)
 
 
 @squared_error.wrt("prediction")
@@ -47,7 +48,8 @@ def bce(p: Array, y: Array) -> Array:
     check_probability(p, "a prediction", "For raw scores use binary_cross_entropy_with_logits.")
     check_probability(y, "a target")
     # A term whose weight is 0 is left out, where 0·ln 0 would be nan.
-    return _mean(0 - y * np.log(where(y == 0, 1.0, p)) - (1 - y) * np.log1p(where(y == 1, 0.0, -p)))
+    log_yes, log_no = np.log(where(y == 0, 1.0, p)), np.log1p(where(y == 1, 0.0, -p))
+    return _mean(0 - y * log_yes - (1 - y) * log_no, p)
 
 
 @bce.wrt("p")
@@ -66,7 +68,7 @@ def bce_dy(grad: Array, out: Array, p: Array, y: Array) -> Array:
 @op(symbol="BCEσ")
 def bce_with_logits(z: Array, y: Array) -> Array:
     check_probability(y, "a target")
-    return _mean(np.maximum(z, 0) - z * y + np.log1p(np.exp(-np.abs(z))))
+    return _mean(np.maximum(z, 0) - z * y + np.log1p(np.exp(-np.abs(z))), z)
 
 
 @bce_with_logits.wrt("z")
@@ -89,7 +91,9 @@ def average_dterms(grad: Array, out: Array, terms: list[Array]) -> list[Array]:
     return [grad / len(terms)] * len(terms)
 
 
-def _mean(losses: Array) -> Array:
+def _mean(losses: Array, prediction: Array) -> Array:
+    if losses.shape != prediction.shape:
+        raise ValueError("there are more targets than predictions")
     return losses.sum() / losses.size if losses.ndim else losses
 
 
@@ -107,6 +111,8 @@ def check_probability(x: Array, what: str, advice: str = "") -> None:
 
 
 def _mean_loss(loss: Op, prediction: Any, target: Any) -> Any:
+    if isinstance(prediction, Iterator):  # as from map(model, X)
+        prediction = list(prediction)
     if not isinstance(prediction, list | tuple):
         prediction, target = as_array(prediction), as_array(target)
         _check_shapes(prediction.shape, target.shape)

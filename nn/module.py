@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
 
-from autodiff import Value
+from autodiff import Value, zero_grad
 
 
 class Parameter(Value):
@@ -40,8 +40,7 @@ class Module:
         return dict(_paths(self, "", ()))
 
     def zero_grad(self) -> None:
-        for p in self.parameters():
-            p.zero_grad()
+        zero_grad(self.parameters())
 
     def _parts(self) -> Iterable[tuple[Any, Any]]:
         """What this module holds, under the names that go into paths."""
@@ -55,10 +54,12 @@ def _collect(parts: Iterable[Any], found: dict[Value, None], seen: set[int]) -> 
                 found[part] = None
         elif isinstance(part, HOLDERS) and id(part) not in seen:
             seen.add(id(part))
-            if isinstance(part, Module) and type(part).parameters is not Module.parameters:
-                found.update(dict.fromkeys(part.parameters()))  # it has its own idea of them
-            else:
-                _collect([item for _, item in _contents(part)], found, seen)
+            if not isinstance(part, Module):
+                _collect(part.values() if isinstance(part, dict) else part, found, seen)
+            elif type(part).parameters is Module.parameters:
+                _collect(vars(part).values(), found, seen)
+            else:  # it has its own idea of them
+                found.update(dict.fromkeys(part.parameters()))
 
 
 def _paths(holder: Any, prefix: str, above: tuple[int, ...]) -> Iterator[tuple[str, Value]]:

@@ -62,7 +62,7 @@ class Neuron(ScalarModule):
     def outputs(self, x: list[Any], tag: str = "") -> list[Value]:
         if len(x) != len(self.w):
             raise ValueError(
-                f"the neuron takes {len(self.w)} inputs, but got {len(x)}. "
+                f"the neuron takes rows of length {len(self.w)}, but got {len(x)}. "
                 "Pass one row of inputs, or a table with a row for each case."
             )
         out = weighted_sum(self.w, x, 0.0 if self.b is None else self.b)

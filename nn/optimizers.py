@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from autodiff import Array, Value
+from autodiff import Array, Value, descend, zero_grad
 
 from .module import Module
 
@@ -39,8 +39,7 @@ class Optimizer:
         self.v: list[Array] = [0.0] * len(self.params)  # and of its square
 
     def zero_grad(self) -> None:
-        for p in self.params:
-            p.zero_grad()
+        zero_grad(self.params)
 
     def step(self) -> None:
         self.steps += 1
@@ -61,6 +60,13 @@ class SGD(Optimizer):
     def __init__(self, params: Iterable[Value] | Module, lr: float, momentum: float = 0) -> None:
         super().__init__(params, lr)
         self.momentum = _setting("momentum", momentum)
+
+    def step(self) -> None:
+        if self.momentum or type(self) is not SGD:  # a subclass may have its own `change`
+            super().step()
+        else:
+            self.steps += 1
+            descend(self.params, self.lr)  # p.data -= lr * p.grad, for all at once
 
     def change(self, i: int, grad: Array) -> Array:
         if not self.momentum:

@@ -84,7 +84,7 @@ def fit(
                 optimizer.step()
                 mean += batch_loss * (len(X_batch) / len(X))
                 if bar.update():
-                    bar.set_postfix(epoch=epoch, loss=losses[-1] if losses else batch_loss)
+                    bar.set_postfix(epoch=epoch, loss=(losses or [batch_loss])[-1], refresh=False)
             losses.append(mean)
             best.consider(weights, mean, epoch)
         if epochs and not _finite(_weights(optimizer)):

@@ -71,10 +71,20 @@ def test_compiled_agrees_on_new_targets(loss, x, y, scalar):
             compiled(y - 1)
 
 
+@pytest.mark.parametrize("name", ["squared_error", "bce", "bce_with_logits"])
+def test_the_ops_themselves_refuse_to_pair_each_with_all(name):
+    with pytest.raises(ValueError, match="more targets"):
+        getattr(nn.losses, name)(Value([[0.1], [0.2]]), [0, 1, 1])
+
+
 def test_worked_examples():
     assert nn.binary_cross_entropy([0.1, 0.8, 0.6], [1, 0, 1]) == approx(1.474, abs=5e-4)
     rows = [[0.8, 0.1, 0.1], [0.2, 0.7, 0.1], [0.3, 0.3, 0.4], [0.9, 0.1, 0.1]]
     assert nn.categorical_cross_entropy(rows, [0, 1, 1, 0]) == approx(0.472, abs=5e-4)
+
+
+def test_a_map_of_predictions_and_a_range_of_targets():
+    assert nn.mse_loss(map(Value, [1, 4]), range(2)).data == 5
 
 
 def test_scalar_losses_stay_scalar():

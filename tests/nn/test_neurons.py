@@ -95,7 +95,7 @@ def test_layers_of_one():
 @pytest.mark.parametrize("model", [nn.Neuron(3), nn.Layer(3, 2), nn.MLP(3, [1]), nn.Linear(3, 2)])
 @pytest.mark.parametrize("x", [[1.0, 2.0], [1, 2, 3, 4], [[1, 2]] * 3, 1.0, []])
 def test_wrong_number_of_inputs(model, x):
-    with pytest.raises(ValueError, match="3 inputs"):
+    with pytest.raises(ValueError, match="rows of length 3"):
         model(x)
 
 

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+import autodiff
 import nn
 from autodiff import Value
 
@@ -46,6 +48,26 @@ def test_optimizers_follow_pytorch(name, settings):
     ours = run(nn, [Value(x) for x in start])
     theirs = run(torch.optim, tensors)
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-10)
+
+
+def test_a_subclass_decides_the_change():
+    class Signs(nn.SGD):
+        def change(self, i, grad):
+            return self.lr * np.sign(grad)
+
+    w = Value(3)
+    (w * w).backward()
+    Signs([w], lr=1).step()
+    assert w.data == 2
+
+
+@both_kinds
+def test_a_whole_model_compiles(make):
+    model = make()
+    compiled = autodiff.compile(lambda X, y: nn.mse_loss(model(X), y))
+    for form in (list, np.array):
+        assert compiled(form(X), form(y)) == approx(2433.358683)
+        assert compiled(form(X[:1]), form(y[:1])) == approx(3599.735812)
 
 
 def test_a_parameter_listed_twice_moves_once_and_past_graphs_keep_their_numbers():
@@ -150,6 +172,21 @@ def test_an_overflow_in_the_last_update_is_caught():
 def test_the_learning_rate_is_not_blamed_for_the_first_loss():
     with pytest.raises(FloatingPointError, match="before any update"):
         nn.fit(nn.student_network(), X, [1e200] * 3)
+
+
+@both_kinds
+def test_steps_leave_nothing_for_the_garbage_collector(make):
+    model = make()
+    optimizer = nn.Adam(model)
+    gc.collect()
+    gc.disable()
+    try:
+        for _ in range(20):
+            nn.mse_loss(model(X), y).backward()
+            optimizer.step()
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_only_long_runs_show_a_bar(capsys, monkeypatch):
