@@ -45,7 +45,7 @@ def main() -> None:
     print()
     header("feature", "size", "time", "at ten times the size")
     for feature in filter(lambda feature: wanted(f"features {feature.title}"), features.features()):
-        row(feature.title, feature.size_text, *(duration(t) if t else "" for t in feature.times()))
+        row(feature.title, feature.size_text, *[*map(duration, feature.times()), ""][:2])
 
 
 if __name__ == "__main__":
