@@ -178,7 +178,7 @@ class _Walk:
             self.arcs = enumerate(self._arcs(node, public(upstream)))
         arc, step = next(self.arcs)
         step.arc = arc
-        step._numbers = _kept(contribution), self.totals.get(step.input), _kept(total)
+        step._numbers = _kept(contribution, patches=1), self.totals.get(step.input), _kept(total)
         self.totals[step.input] = step._numbers[2]
         self.uses[step.input] += 1
         self.steps.append(step)
@@ -253,15 +253,15 @@ def public(x: Array) -> Any:
     return np.array(x) if x.shape else float(x)
 
 
-def _kept(x: Array) -> Any:
+def _kept(x: Array, patches: int | None = None) -> Any:
     """Patches are written out only on demand, or x[i] in a loop would cost an array for each i."""
     if not isinstance(x, Patches):
         return public(x)
-    patches, so_far = x.patches, len(x.patches)  # the walk will add more to this list
+    growing, so_far = x.patches, patches or len(x.patches)  # the walk adds other arcs' patches
 
     def written_out() -> Array:
         then = copy(x)
-        then.patches = patches[:so_far]
+        then.patches = growing[:so_far]
         return np.asarray(then)
 
     return written_out

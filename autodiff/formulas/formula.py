@@ -89,6 +89,8 @@ class RuleFormulas:
                 return number_term(self.grad._data, notation, digits)
             return derivative_term(*self.upstream, notation)
 
+        if isinstance(result, Value) and any(x.op is ops.concatenate for x in nodes(result)):
+            result = None  # such a rule is an algorithm, not a formula
         self.symbols.shorten_out(result)
         formula = self.symbols.write(result, digits, otherwise, {self.grad: grad}, factor)
         if len(formula.text) > LONGEST_FORMULA:

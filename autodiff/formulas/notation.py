@@ -111,9 +111,9 @@ class Latex(Text):
 
 def _macro(c: str) -> str | None:
     """How to write a letter that LaTeX would choke on or misread, and None for the rest."""
-    base, *marks = unicodedata.normalize("NFD", c)
-    if len(marks) == 1 and marks[0] in ACCENTS:
-        return rf"\{ACCENTS[marks[0]]}{{{_macro(base) or base}}}"
+    parts = unicodedata.normalize("NFD", c)
+    if accent := ACCENTS.get(parts[1:]):
+        return rf"\{accent}{{{_macro(parts[0]) or parts[0]}}}"
     if len(c) > 1:
         return None
     if c in GREEK:
@@ -125,5 +125,5 @@ def _macro(c: str) -> str | None:
     return r"\ " if c.isspace() and c != " " else MACROS.get(c)
 
 
-_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞→←…⊗"})
+_SIGNS = str.maketrans({c: MACROS[c] for c in "−×·≤≥≠∞→←…⊗"} | {"@": r"\mathbin{@}"})
 TEXT, LATEX = Text(), Latex()

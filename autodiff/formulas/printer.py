@@ -28,7 +28,7 @@ from .terms import (
     stand_side_by_side,
 )
 
-INFIX = {
+INFIX: dict[Op, int] = {
     **dict.fromkeys([ops.logical_and, ops.logical_or], LOGIC),
     **dict.fromkeys([ops.less, ops.less_equal, ops.greater, ops.greater_equal], COMPARISON),
     **dict.fromkeys([ops.equal, ops.not_equal], COMPARISON),
@@ -134,6 +134,8 @@ class Printer:
         if is_made_by(x, ops.negative) and self.is_one(x.operands[0]):
             return self.negative(y)
         left, right = self.term(x), self.term(y)
+        if is_made_by(plain(x), ops.divide) and self.notation is not LATEX:
+            left = Term(self.notation.group(left.text))  # 1/2·x could be read as 1/(2·x)
         times = " × " if self.numbers else "" if stand_side_by_side(left, right) else "·"
         sides = bracketed(left, NEGATIVE, self.notation), bracketed(right, PRODUCT, self.notation)
         binding = NEGATIVE if left.binding == NEGATIVE else PRODUCT

@@ -126,10 +126,8 @@ class Debugger:
         """draw [FILE]: the graph, with the paths to this step's input lit."""
         from pkgutil import resolve_name
 
-        if self.root.size != 1:
-            raise ValueError("only a graph that ends in one number can be drawn. Sum it first.")
         lit = self._current().input if self.taken else None
-        picture = resolve_name(DRAWER)(self.root, highlight=lit)
+        picture = resolve_name(DRAWER)(self.root, highlight=lit, seed=self.seed)
         if not argument and "ipykernel" in sys.modules and hasattr(builtins, "display"):
             builtins.display(picture)
             return ""
@@ -161,8 +159,10 @@ class Debugger:
         arcs = [i for i, step in enumerate(self.steps) if step.input is node]
         done = [self.steps[i] for i in arcs if i < self.taken]
         so_far = done[-1].total if done else self.seed if node is self.root else 0
-        state = "" if len(done) == len(arcs) else f" so far, from {len(done)} of {len(arcs)} arcs"
-        return f"{self._forward(node)}\n    {self._slope(node)} = {number(so_far)}{state}"
+        line = f"{self._slope(node)} = {number(so_far)}"
+        if len(done) < len(arcs):
+            line += f" so far, with {len(done)} of {len(arcs)} arcs in"
+        return f"{self._forward(node)}\n    {line}"
 
     def _forward(self, node: Value) -> str:
         value = node._data
@@ -183,7 +183,7 @@ def _warning(step: Step) -> list[str]:
         is_first = np.isfinite(step.upstream).all()
         return [f"✗ a finite gradient became nan or inf in {_rule(step)}"] if is_first else []
     if wrong := mismatch(step):
-        entry = f"{step.names[step.input]}{list(wrong.index) or ''}"
+        entry = f"{step.names[step.input]}{list(wrong.entry) or ''}"
         return [
             f"✗ the rule gives {number(wrong.claimed)}, but nudging {entry} "
             f"measures {number(wrong.measured)}",

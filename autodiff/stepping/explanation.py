@@ -83,9 +83,11 @@ class _Writer:
             yield from self.path(i, path)
         shares = [path.product for path in it.paths]
         if others := it.count - len(it.paths):
-            yield words(f"the other {_paths(others)}:"), self.number(it.rest)
+            yield words(f"the rest, {_paths(others)}:"), self.factor(it.rest)
             shares.append(it.rest)
-        if len(shares) > 1 and not it.leaf.shape:
+        if not others and not _add_up(shares, it.total):
+            yield words("warning:"), words("these miss the total, so a rule is not linear in grad")
+        elif len(shares) > 1 and not it.leaf.shape:
             terms = " + ".join(map(self.factor, shares))
             yield words("sum:"), f"{terms} = {self.number(it.total)}"
         yield from self.three_factors()
@@ -105,11 +107,8 @@ class _Writer:
             yield from (("", line) for line in each(self.array_step))
         else:
             yield "", self.times.join(each(lambda step: self.slope(step.node, step.input)))
-            sides = (
-                each(self.formula),
-                each(self.worked),
-                each(lambda step: self.factor(step.local)),
-            )
+            sides = [each(self.formula), each(self.worked)]
+            sides += [each(self.local)] if len(steps) > 1 else []
             yield from (("", f"= {side}") for side in dict.fromkeys(map(self.times.join, sides)))
         yield "", f"= {self.number(path.product)}"
 
@@ -158,11 +157,21 @@ class _Writer:
     def worked(self, step: Step) -> str:
         return step.written(self.digits, factor=True).sides(self.notation)[1]
 
+    def local(self, step: Step) -> str:
+        return self.factor(step.local)
+
     def number(self, x: Any) -> str:
         return self.notation.number(x, self.digits)
 
     def factor(self, x: Any) -> str:
         return signed(x, self.notation, self.digits)
+
+
+def _add_up(shares: list[Any], total: Any) -> bool:
+    """They do unless a rule is faulty, as one that forgets its upstream gradient is."""
+    with np.errstate(all="ignore"):
+        size = np.max(sum(map(abs, shares)) + abs(total), initial=0)
+        return not np.any(abs(sum(shares) - total) > 1e-3 * size)
 
 
 def _is_weight(use: Step) -> bool:

@@ -1,75 +1,76 @@
 """A second opinion on one step: nudge its input, run the op again, and see how far it moves."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..checking.slopes import measure
 from ..steps import Step
-from ..value import flat
 
-NUDGES = 1e-5, 3e-7  # relative to the input; two, so that each shows how far to trust the other
-MOST_ENTRIES = 12  # of an array, spread evenly
-TOLERANCE = 1e-3
+MOST_ENTRIES = 12  # of an array, spread evenly, or of a list input
 
 
 class Mismatch(NamedTuple):
-    index: tuple[int, ...]  # of the entry, in an array
+    entry: tuple[int, ...]
     claimed: float
     measured: float
 
 
 def mismatch(step: Step) -> Mismatch | None:
     """Where the rule is wrong beyond doubt. Kinks, nan and rounding all count as doubt."""
+    if (step.item or 0) >= MOST_ENTRIES:
+        return None
     claims = np.asarray(step.contribution)
-    picked = np.linspace(0, claims.size - 1, min(claims.size, MOST_ENTRIES)).astype(int)
-    for position in picked:
-        index = tuple(map(int, np.unravel_index(position, claims.shape)))
-        try:
-            with np.errstate(all="ignore"):
-                measured, doubt = _measure(step, index)
-                claimed = float(claims[index])
-                if abs(claimed - measured) > 10 * doubt + TOLERANCE * abs(measured):
-                    return Mismatch(index, claimed, measured)
-        except (ValueError, ArithmeticError):  # the nudge left the op's domain
-            continue
+    last, picked = claims.size - 1, min(claims.size, MOST_ENTRIES)
+    with np.errstate(all="ignore"):
+        nudger = _Nudger(step)
+        for i in range(picked):
+            position = i * last // max(picked - 1, 1)
+            entry = tuple(map(int, np.unravel_index(position, claims.shape)))
+            claimed = float(claims[entry])
+            measured = nudger.measure(entry, claimed)
+            if measured != claimed and not math.isnan(measured):
+                return Mismatch(entry, claimed, measured)
     return None
 
 
-def _measure(step: Step, index: tuple[int, ...]) -> tuple[float, float]:
-    """The contribution by finite differences, and how far off that may be."""
-    here = _moved(step, index, 0)
-    size = abs(float(np.asarray(step.value)[index])) or 1
-    sides = [sign * nudge * size for nudge in NUDGES for sign in (1, -1)]
-    changes = [(_moved(step, index, h) - here) / h for h in sides]
-    slopes = [float(np.sum(step.upstream * change)) for change in changes]
+class _Nudger:
+    """Runs a step's op again, in float64, with its input moved."""
 
-    numbers = [x for x in (here, *flat(step.node.arguments)) if _is_float(x)]
-    largest = max(np.max(np.abs(x), initial=0, where=np.isfinite(x)) for x in numbers)
-    moved = np.any(changes, axis=0)
-    weight = np.sum(np.abs(step.upstream), where=moved if moved.any() else True)
-    rounding = np.finfo(here.dtype).eps * largest / min(map(abs, sides))
-    rounding += np.finfo(np.result_type(step.node.dtype, step.input.dtype)).eps * max(largest, 1)
-    return (slopes[0] + slopes[1]) / 2, float(np.ptp(slopes) + weight * rounding)
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.input = np.array(step.value, np.float64)
+        self.arguments = [_widened(x) for x in step.node.arguments]
+        self.out = self.run(self.input)
 
+    def run(self, input: np.ndarray) -> Any:
+        step: Any = self.step
+        if step.item is None:
+            self.arguments[step.position] = input[()]
+        else:
+            self.arguments[step.position][step.item] = input[()]
+        return step.node.op.run(tuple(self.arguments), step.node.settings)
 
-def _moved(step: Step, index: tuple[int, ...], h: float) -> Any:
-    """The op's output, in float64, with one entry of this arc's input moved by `h`."""
-    node: Any = step.node
-    nudged = np.array(step.value, np.float64)
-    nudged[index] += h
-    arguments = [_widened(x) for x in node.arguments]
-    if step.item is None:
-        arguments[step.position] = nudged[()]
-    else:
-        arguments[step.position][step.item] = nudged[()]
-    return node.op.run(tuple(arguments), node.settings)
+    def measure(self, entry: tuple[int, ...], claimed: float) -> float:
+        upstream = np.asarray(self.step.upstream)
+        rounding = 2 * np.finfo(self.out.dtype).eps * float(abs(upstream * self.out).sum())
+
+        def rise(x: float) -> tuple[float, float]:
+            moved = self.input.copy()
+            moved[entry] = x
+            try:
+                return float((upstream * (self.run(moved) - self.out)).sum()), float(rounding)
+            except (ValueError, ArithmeticError):  # the nudge left the op's domain
+                return math.nan, math.nan
+
+        # The rule did its own rounding, perhaps in float32.
+        eps = max(np.finfo(x.dtype).eps for x in (self.step.node, self.step.input))
+        negligible = 100 * float(eps) * (abs(claimed) + float(abs(upstream).sum()))
+        return measure(rise, float(self.input[entry]), claimed, negligible)
 
 
 def _widened(x: Any) -> Any:
     if type(x) is list:
         return [_widened(item) for item in x]
-    return x.astype(np.float64, copy=False) if _is_float(x) else x
-
-
-def _is_float(x: Any) -> bool:
-    return isinstance(x, np.ndarray | np.floating) and x.dtype.kind == "f"
+    return x.astype(np.float64) if getattr(x, "dtype", None) == np.float32 else x

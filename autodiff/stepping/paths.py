@@ -65,8 +65,8 @@ def find_paths(root: Value, seed: Any, leaf: Value, arcs: list[Step], most: int)
                     there.add_to_rest(rest[step.arc])
         end = arrived.get(leaf, _Arrivals())
         end.keep_largest(most)
-    rest = np.zeros_like(leaf) if end.rest is None else end.rest
-    return Paths([trail.path() for trail in end.trails], public(rest), end.count)
+    others = np.zeros_like(leaf) if end.rest is None else end.rest
+    return Paths([trail.path() for trail in end.trails], public(others), end.count)
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -1,7 +1,6 @@
 """What `backward(break_at=...)` stops at."""
 
 import unicodedata
-from collections.abc import Callable
 from typing import Any
 
 from ..backward import Matcher, nodes
@@ -19,7 +18,7 @@ def matching(root: Value, target: Any, named: Names | None = None) -> list[Value
     if not isinstance(target, Value) and not callable(target):
         raise TypeError(f"expected a Value, a label, an op or a predicate, got {target!r}")
     if not isinstance(target, Value | Op):
-        return list(filter(target, nodes(root)))
+        return [node for node in nodes(root) if node.op and target(node)]  # leaves have no rules
     found = [node for node in nodes(root) if node is target or node.op is target]
     if not found:
         raise ValueError(f"{target!r} is not part of this graph")
@@ -58,16 +57,14 @@ def one_node(root: Value, target: Value | str, named: Names | None = None) -> Va
 
 
 def matcher(root: Value, target: Any) -> Matcher:
-    """Stop once at each matching node. A leaf has no rules, so stop at each arc into it."""
-    is_predicate = callable(target) and not isinstance(target, Op)
-    chosen = set() if is_predicate else set(matching(root, target))
-    matches: Callable[[Value], Any] = target if is_predicate else chosen.__contains__
+    """Stop once at each matching node. A leaf has no rules, so stop at each rule that feeds it."""
+    chosen = set(matching(root, target))
     last = None
 
     def stop_at(node: Value, input: Any) -> bool:
         nonlocal last
         first_rule, last = node is not last, node
         leaves = (x for x in flat((input,)) if isinstance(x, Value) and x.op is None)
-        return (first_rule and bool(matches(node))) or not chosen.isdisjoint(leaves)
+        return (first_rule and node in chosen) or not chosen.isdisjoint(leaves)
 
     return stop_at

@@ -1,0 +1,206 @@
+import math
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import autodiff
+from autodiff import Op, Value, gradients, names, op, ops, steps, working
+
+DATA = {"x": 0.5, "y": -3.0, "a": [1.0, 2.5], "b": [3.0, -1.0], "M": [[1.0, 2.0], [-3.0, 4.5]]}
+G = "∂L/∂o"
+TEXTBOOK = {
+    "x + y": ["1", "1"],
+    "x - y": ["1", "−1"],
+    "x * y": ["y", "x"],
+    "x / y": ["1/y", "−x/y²"],
+    "-x": ["−1"],
+    "y ** 3": ["n·yⁿ⁻¹"],
+    "x ** y": ["y·xʸ⁻¹", "xʸ·log(x)"],
+    "2 ** x": ["2ˣ·log(2)"],
+    "square(y)": ["2y"],
+    "sqrt(x)": ["1/(2√x)"],
+    "exp(y)": ["eʸ"],
+    "log(x)": ["1/x"],
+    "log1p(x)": ["1/(1 + x)"],
+    "sin(y)": ["cos(y)"],
+    "cos(y)": ["−sin(y)"],
+    "tanh(y)": ["1 − tanh²"],
+    "sigmoid(y)": ["σ(1 − σ)"],
+    "sigmoid(b)": ["σ(1 − σ)"],
+    "relu(y)": ["1 if y > 0, else 0"],
+    "abs(y)": ["sign(y)"],
+    "identity(x)": ["1"],
+    "maximum(x, y)": ["1 if x > y, else 0", "1 if y > x, else 0"],
+    "minimum(x, 1)": ["1 if x < 1, else 0"],
+    "clip(x, 0, 1)": ["1 if x > 0 and x < 1, else 0"],
+    "where(True, x, y)": ["1 if True, else 0", "0 if True, else 1"],
+    "weighted_sum([x, y], [4, x], y)": ["4", "x", "y", "1"],
+    "a * x": ["x", "a"],
+    "a @ b": ["b", "a"],
+    "M @ M": [f"({G}) @ Mᵀ", f"Mᵀ @ ({G})"],
+    "M @ a": [f"({G}) ⊗ a", f"({G}) @ M"],
+    "a @ M": [f"({G}) @ Mᵀ", f"a ⊗ ({G})"],
+    "dot(M, M)": [f"({G}) @ Mᵀ", f"Mᵀ @ ({G})"],
+    "sum(a)": ["1"],
+    "sum(M, axis=0)": [G],
+    "mean(a)": ["1/2"],
+    "max(a)": ["1/Σ(a = max(a)) if a = max(a), else 0"],
+    "min(a)": ["1/Σ(a = min(a)) if a = min(a), else 0"],
+    "prod(a)": ["[2.5, 1]"],
+    "var(a)": ["2(a − mean(a))/2"],
+    "std(a)": ["(a − mean(a))/std(a)/2"],
+    "norm(a)": ["a/norm(a)"],
+    "softmax(a)": [f"softmax·({G} − Σ(({G})·softmax, axis=−1))"],
+    "log_softmax(a)": [f"{G} − e^(log_softmax(a))·Σ({G}, axis=−1)"],
+    "logsumexp(a, axis=-1)": ["softmax(a)"],
+    "M.T": [f"({G})ᵀ"],
+    "M.reshape(4)": [f"reshape({G}, shape=[2, 2])"],
+    "squeeze(a)": ["1"],
+    "expand_dims(a, 0)": [G],
+    "broadcast_to(a, (2, 2))": ["1"],
+    "astype(a, np.float64)": ["1"],
+    "a[::-1]": [f"scatter({G}, [::−1])"],
+    "scatter(x, [1], shape=(2,))": [f"({G})[1]"],
+    "stack([x, y])": [f"({G})[0]", f"({G})[1]"],
+    "concatenate([a, b])": [f"({G})[0:2]", f"({G})[2:4]"],
+}
+
+
+def steps_of(code):
+    leaves = {name: Value(data, name) for name, data in DATA.items()}
+    o = eval(code, {**vars(ops), "np": np, **leaves})
+    L = (o * np.linspace(2, 3, o.size).reshape(o.shape)).sum()
+    return [step for step in steps(L) if step.node is o]
+
+
+def scatter(x, index):
+    return ops.scatter(x, index, shape=(2,))
+
+
+def evaluate(worked):
+    """Read a formula with its numbers as a person would, by turning it into Python."""
+    raised = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+    lowered = str.maketrans(raised, "0123456789-+")
+    code = re.sub(f"[{raised}]+", lambda found: f"**({found[0].translate(lowered)})", worked)
+    code = code.translate(str.maketrans({"−": "-", "×": "*", "^": "**", "Σ": "sum", "ᵀ": ".T"}))
+    code = re.sub(r"√([\d.]+)", r"sqrt(\1)", code).replace(" = ", " == ").replace("⊗", "|outer|")
+    code = re.sub(r"\[::-1\]\)", "[slice(None, None, -1)])", code)
+    code = re.sub(r"(?<![\]\[=])(?<!\], )(\[\[.*?\]\]|\[[-\d., ]*, [-\d.]+\])", r"array(\1)", code)
+    code = re.sub(r"(.*) if (.*), else (.*)", r"where(\2, \1, \3)", code)
+    code = re.sub(r"(.*) \|outer\| (.*)", r"outer(\1, \2)", code)
+    numpy = {"array": np.array, "outer": np.outer, "e": math.e, "scatter": scatter}
+    return eval(code, {**vars(ops), **numpy})
+
+
+@pytest.mark.parametrize("code", TEXTBOOK)
+def test_formulas_are_as_in_a_textbook(code):
+    assert [step.formula for step in steps_of(code)] == TEXTBOOK[code]
+
+
+@pytest.mark.parametrize("code", TEXTBOOK)
+def test_the_worked_numbers_give_the_derivative(code):
+    for step in steps_of(code):
+        expected = step.contribution if step.local is None else step.local
+        got = evaluate(step.written(digits=15).worked)
+        assert np.allclose(got, expected, rtol=1e-10, atol=1e-12), step.worked
+
+
+def test_every_built_in_op_has_a_formula_above():
+    with_rules = {x for x in vars(ops).values() if isinstance(x, Op) and any(x.rules)}
+    assert with_rules == {steps_of(code)[0].node.op for code in TEXTBOOK}
+
+
+def test_local_times_upstream_is_the_contribution():
+    for step in (step for code in TEXTBOOK for step in steps_of(code)):
+        if step.local is not None and np.shape(step.local) == step.input.shape:
+            np.testing.assert_allclose(step.upstream * step.local, step.contribution)
+
+
+@op(latex=r"$x^{3} + $shift")
+def cube(x, *, shift=0):
+    return x**3 + shift
+
+
+@cube.wrt("x")
+def cube_dx(grad, out, x, *, shift):
+    return grad * 3 * x**2
+
+
+@op
+def softplus(x):
+    return math.log1p(math.exp(x))
+
+
+@softplus.wrt("x")
+def softplus_dx(grad, out, x):
+    return grad / (1 + math.exp(-x))
+
+
+def test_a_users_op():
+    t = Value(-2)
+    [step] = steps(y := cube(t, shift=1))
+    assert (step.formula, step.worked, step.local) == ("3t²", "3 × (−2)²", 12)
+    assert working(y).text == "cube(t, shift=1)"
+    assert working(y).worked_latex == r"\left(-2\right)^{3} + 1"
+
+
+def test_a_rule_that_takes_no_values_shows_as_its_number():
+    t = Value(0)
+    assert steps(softplus(t))[0].formula == "0.5"
+    assert working(softplus(t)).text == "softplus(t)"
+
+
+def test_the_forward_pass_is_written_out():
+    w, x, b = Value(2), Value(-3), Value(1)
+    assert working(autodiff.weighted_sum([w, x], [x, w], b))[:2] == (
+        "w·x + x·w + b",
+        "2 × (−3) + (−3 × 2) + 1",
+    )
+    assert working(autodiff.weighted_sum([w] * 999, [x] * 999)).text == "w·x + w·x + … + w·x"
+    assert working(Value(np.zeros(20_000), "v")[12_345]).text == "v[12345]"
+    assert working(Value(2, "y − ŷ") ** 2).text == "(y − ŷ)²"
+
+
+def test_a_fork_shows_its_running_sum():
+    x = Value(-3)
+    L = x * x
+    assert [str(step) for step in steps(L)] == [
+        "∂L/∂x += ∂L/∂L × x = 1 × (−3) = −3",
+        "∂L/∂x += ∂L/∂L × x = 1 × (−3) = −3; running sum −3 + (−3) = −6",
+    ]
+    assert x.grad == 0
+
+
+def test_steps_belong_to_the_forward_pass_that_ran():
+    x = Value(3)
+    L = x * x
+    x.data = 10
+    assert (steps(L)[0].value, steps(L)[0].worked, steps(L)[1].total) == (3, "3", 6)
+
+
+def test_indexing_in_a_loop_keeps_no_array_for_each_step():
+    x = Value(np.ones(2000))
+    L = sum(x[i] for i in range(2000)) + x.sum() + x[0]
+    tracemalloc.start()
+    into_x = [step for step in steps(L) if step.input is x]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * 2000 * 8 / 2
+    assert [step.total.sum() for step in into_x[:4]] == [1, 2001, 2002, 2003]
+    assert [step.contribution.sum() for step in into_x[:4]] == [1, 2000, 1, 1]
+    np.testing.assert_array_equal(into_x[-1].total, gradients(L)[x])
+
+
+def test_a_patch_that_joins_a_whole_array_stays_a_patch():
+    x = Value([1, 2])
+    last = steps(x[0] + x.sum())[-1]
+    numbers = last.before, last.contribution, last.total
+    np.testing.assert_array_equal(numbers, [[1, 1], [1, 0], [2, 1]])
+
+
+def test_names_come_from_labels_then_variables_then_a_counter():
+    ws, x = [Value(1), Value(2, "v₁")], Value(3)
+    loss = ws[0] * x + ws[1]
+    assert list(names(loss).values()) == ["ws[0]", "v₁", "x", "v₂", "loss"]
