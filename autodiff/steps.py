@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .backward import chain_rule, start
-from .formulas import TEXT, Formula, RuleFormulas, Text, signed
+from .formulas import TEXT, Formula, RuleAtNode, Text, signed
 from .support.contributions import Patches
 from .support.data import Array
 from .support.modes import Source
@@ -56,7 +56,7 @@ class Step:
     item: int | None  # and which of its items, if that input is a list
     _numbers: tuple[Any, Any, Any]  # contribution, before and total, as `_kept` leaves them
 
-    def __init__(self, walk: "_Walk", rule: "_Rule", item: int | None) -> None:
+    def __init__(self, walk: "_Walk", rule: RuleAtNode, item: int | None) -> None:
         self._walk, self._rule = walk, rule
         self.node, self.upstream = rule.node, rule.upstream
         self.position, self.item = rule.position, item
@@ -108,7 +108,8 @@ class Step:
     @cached_property
     def local(self) -> Any:
         """∂node/∂input, or None where no single factor exists, as for matmul."""
-        return self._rule.local(self.item)
+        local = self._rule.local(self.item)
+        return None if local is None else public(local)
 
     def written(self, digits: int = 4, factor: bool = False) -> Formula:
         """The local derivative, or where there is none, the whole contribution.
@@ -185,65 +186,12 @@ class _Walk:
 
     def _arcs(self, node: Value, upstream: Any) -> Iterator[Step]:
         for position, operand in enumerate(node.operands):
-            rule = _Rule(node, position, upstream, self.root, self.names)
+            rule = RuleAtNode(node, position, upstream, self.root, self.names)
             if isinstance(operand, Value):
                 yield Step(self, rule, None)
             elif type(operand) is list:
                 items = (i for i, item in enumerate(operand) if isinstance(item, Value))
                 yield from (Step(self, rule, i) for i in items)
-
-
-class _Rule:
-    """One rule at one node. The arcs of a list input share it, so that it runs once for all."""
-
-    def __init__(
-        self, node: Any, position: int, upstream: Any, root: Value, names: dict[Value, str]
-    ) -> None:
-        self.node, self.position, self.upstream = node, position, upstream
-        self.root, self.names = root, names
-        self.function = node.op.rules[position]
-
-    def local(self, item: int | None) -> Any:
-        local = np.asarray(self.at_one if item is None else self.at_one[item])
-        if self.node.shape:
-            # A single factor exists if each entry depends on its own upstream alone.
-            got = np.asarray(self.at_probe if item is None else self.at_probe[item])
-            if got.shape != self.node.shape or local.shape != got.shape:
-                return None
-            with np.errstate(all="ignore"):
-                agrees = np.isclose(got, self.probe * local, rtol=1e-4, atol=0, equal_nan=True)
-            if not agrees.ravel()[1:].all():
-                return None
-        return public(local)
-
-    def apply(self, grad: Array) -> Any:
-        node = self.node
-        with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
-            return self.function(grad, node._data, *node.arguments, **node.settings)
-
-    @cached_property
-    def probe(self) -> Array:
-        """All entries differ, and the first is a nan, which shows wherever it spreads to."""
-        probe = np.linspace(1, 2, self.node.size, dtype=self.node.dtype)
-        probe[:1] = np.nan
-        return probe.reshape(self.node.shape)
-
-    @cached_property
-    def at_one(self) -> Any:
-        return self.apply(np.ones_like(self.node)[()])
-
-    @cached_property
-    def at_probe(self) -> Any:
-        return self.apply(self.probe.copy())
-
-    @cached_property
-    def local_formulas(self) -> RuleFormulas:
-        return RuleFormulas(self.node, self.position, self.names, np.ones_like(self.node), None)
-
-    @cached_property
-    def whole_formulas(self) -> RuleFormulas:
-        upstream = self.names[self.root], self.names[self.node]
-        return RuleFormulas(self.node, self.position, self.names, self.upstream, upstream)
 
 
 def public(x: Array) -> Any:

@@ -1,0 +1,64 @@
+"""The local derivative on an arc, found by running its rule again."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..support.data import Array
+from ..value import Value
+from .formula import RuleFormulas
+
+
+class RuleAtNode:
+    """One rule at one node. The arcs of a list input share it, so that it runs once for all."""
+
+    def __init__(
+        self, node: Any, position: int, upstream: Any, root: Value, names: dict[Value, str]
+    ) -> None:
+        self.node, self.position, self.upstream = node, position, upstream
+        self.root, self.names = root, names
+        self.function = node.op.rules[position]
+
+    def local(self, item: int | None) -> Any:
+        """What the rule gives for an upstream gradient of 1, if that is all there is to it."""
+        local = np.asarray(self.at_one if item is None else self.at_one[item])
+        if self.node.shape:
+            # A single factor exists if each entry depends on its own upstream alone.
+            got = np.asarray(self.at_probe if item is None else self.at_probe[item])
+            if got.shape != self.node.shape or local.shape != got.shape:
+                return None
+            with np.errstate(all="ignore"):
+                agrees = np.isclose(got, self.probe * local, rtol=1e-4, atol=0, equal_nan=True)
+            if not agrees.ravel()[1:].all():
+                return None
+        return local
+
+    def apply(self, grad: Array) -> Any:
+        node = self.node
+        with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
+            return self.function(grad, node._data, *node.arguments, **node.settings)
+
+    @cached_property
+    def probe(self) -> Array:
+        """All entries differ, and the first is a nan, which shows wherever it spreads to."""
+        probe = np.linspace(1, 2, self.node.size, dtype=self.node.dtype)
+        probe[:1] = np.nan
+        return probe.reshape(self.node.shape)
+
+    @cached_property
+    def at_one(self) -> Any:
+        return self.apply(np.ones_like(self.node)[()])
+
+    @cached_property
+    def at_probe(self) -> Any:
+        return self.apply(self.probe.copy())
+
+    @cached_property
+    def local_formulas(self) -> RuleFormulas:
+        return RuleFormulas(self.node, self.position, self.names, np.ones_like(self.node), None)
+
+    @cached_property
+    def whole_formulas(self) -> RuleFormulas:
+        upstream = self.names[self.root], self.names[self.node]
+        return RuleFormulas(self.node, self.position, self.names, self.upstream, upstream)
