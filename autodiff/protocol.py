@@ -47,8 +47,9 @@ def call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 
 def _full_name(function: Any) -> str:
     """As the user wrote it: np.tan, np.linalg.det, np.add.reduce."""
-    if isinstance(getattr(function, "__self__", None), np.ufunc):
-        return f"{_full_name(function.__self__)}.{function.__name__}"
+    owner = getattr(function, "__self__", None)
+    if isinstance(owner, np.ufunc):
+        return f"{_full_name(owner)}.{function.__name__}"
     if vars(np).get(function.__name__) is function:
         return f"np.{function.__name__}"
     module = getattr(function, "__module__", None) or ""

@@ -108,15 +108,13 @@ class _Call:
         self.variables = leaves(self.inputs)
         self.output = map_leaves(_as_output, f(*fresh, **kwargs))
 
-        graph: set[Value] = set()
-        for out in leaves(self.output):
-            if out._born > began and out.op and not out.operands:
-                raise errors.not_recorded()
-            graph.update(nodes(out, through=lambda node: node._born > began))
+        outs = leaves(self.output)
+        if any(out._born > began and out.op and not out.operands for out in outs):
+            raise errors.not_recorded()
+        graph = nodes(*outs, through=lambda node: node._born > began)
         # With a Value from outside in play, someone may want to differentiate the answer.
         self.nested = any(x._born < began for x in graph) or holds_value(leaves((args, kwargs)))
-        oldest_first = sorted(graph, key=lambda node: node._born)
-        self.pullback = Pullback(oldest_first, self.variables, as_values=self.nested)
+        self.pullback = Pullback(graph, self.variables, as_values=self.nested)
 
     def pull(self, out: Value, seed: Array) -> dict[Value, Array]:
         """The gradient of each variable, when that of `out` is `seed`."""
@@ -144,7 +142,7 @@ def _jacobian(call: _Call, out: Value) -> Any:
 
 def _one_hots(out: Value) -> Iterator[Array]:
     for index in np.ndindex(out.shape):
-        seed = np.zeros_like(out)
+        seed = np.zeros(out.shape, out.dtype)
         seed[index] = 1
         yield seed
 

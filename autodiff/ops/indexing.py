@@ -26,6 +26,9 @@ def getitem_dx(grad: Array, out: Array, x: Array, index: list[Any]) -> Array:
 @op
 def scatter(x: Array, index: list[Any], *, shape: Shape) -> Array:
     """Zeros of the given shape, with `x` added in at `index`."""
+    picked = np.broadcast_to(0, shape)[tuple(index)].shape
+    if x.shape != picked:  # np.add.at cannot be trusted to broadcast
+        raise ValueError(f"x must have the shape that the index picks out, {picked}")
     return np.asarray(Patches(shape, x.dtype, tuple(index), x))
 
 

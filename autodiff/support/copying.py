@@ -18,14 +18,22 @@ _thread = threading.local()
 FIELDS = ("label", "op", "operands", "arguments", "settings", "source", "_data", "_grad")
 
 
+def _no_job() -> None:
+    """Stands in for a weak reference to a job that has ended."""
+
+
 class _Job:
     """The nodes that one pickler has stored or queued. The pickler's memo keeps it alive."""
 
     def __init__(self) -> None:
         self.queued: set[int] = set()
+        self.claimed = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        self.queued.clear()  # a pickler asks only once, so this is a new one
+        if self.claimed:  # a pickler asks only once, so this is another, which has met nothing
+            self.queued.clear()
+            _thread.job = _no_job
+        self.claimed = True
         return tuple, ()
 
 
@@ -43,7 +51,7 @@ class _Ancestors:
 
 
 def take_apart(node: Value) -> tuple[Any, ...]:
-    job = getattr(_thread, "job", lambda: None)() or _Job()
+    job = getattr(_thread, "job", _no_job)() or _Job()
     _thread.job = weakref.ref(job)
     before = (job, _Ancestors(node, job)) if node.op else ()
     fields = tuple(getattr(node, name) for name in FIELDS)

@@ -35,6 +35,7 @@ def _places(tree: Any) -> Any:
 def _array_shape(x: Any) -> Shape | None:
     """Even lists of numbers, or of scalar Values, are a way to write one array."""
     if type(x) is not list:
-        return None if isinstance(x, dict | tuple) or getattr(x, "shape", ()) else ()
+        is_scalar = not isinstance(x, dict | tuple) and getattr(x, "ndim", 0) == 0
+        return () if is_scalar else None
     first, *rest = {_array_shape(item) for item in x} or {()}
     return None if rest or first is None else (len(x), *first)

@@ -121,10 +121,11 @@ def torch_as_numpy():
         return torch.zeros(shape, dtype=x.dtype).index_put(index, x, accumulate=True)
 
     same = """add subtract multiply divide negative square sqrt exp log log1p sin cos tanh sigmoid
-        relu abs maximum minimum clip where matmul reshape broadcast_to stack"""
+        relu abs maximum minimum where matmul reshape broadcast_to stack"""
     return SimpleNamespace(
         **{name: getattr(torch, name) for name in same.split()},
         power=torch.pow,
+        clip=lambda x, low, high: x.maximum(low + 0 * x).minimum(high + 0 * x),
         identity=torch.clone,
         astype=lambda x, dtype: x.to(getattr(torch, np.dtype(dtype).name)),
         sum=reduction(torch.sum),

@@ -64,12 +64,14 @@ def test_a_failed_pass_changes_no_gradient():
         ("view = x.data.reshape(1, -1).T", "view[:] = 10"),
         ("flat = x.data.flat", "flat[:] = 10"),
         ("raw = memoryview(x.data)", "np.asarray(raw)[:] = 10"),
+        ("x.grad = -7", "ad.descend([x], 1)"),
+        ("x.grad = -7; held = x.data", "ad.descend([x], 1)"),
         ("x * 2; held = x.data", "held[:] = 10"),
     ],
 )
 def test_editing_a_leaf_reaches_the_next_pass_but_not_the_last(n, before, after):
     x = Value(np.full(n, 3.0))
-    scope = {"x": x, "np": np}
+    scope = {"x": x, "np": np, "ad": ad}
     exec(before, scope)
     old, moved = (x * x).sum(), x.reshape(1, n).T[:, 0]
     exec(after, scope)

@@ -1,0 +1,124 @@
+"""The calls on which each op is tested. A new op fails the tests until it has some here."""
+
+import importlib
+import pkgutil
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import autodiff
+import nn
+from tests.autodiff.programs import torch_as_numpy
+
+
+def _find_ops():
+    found = {}
+    for package in (autodiff, nn):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            members = vars(importlib.import_module(module.name)).values()
+            found.update((x, x.name) for x in members if isinstance(x, autodiff.Op))
+    return found
+
+
+ALL_OPS = _find_ops()
+OURS = SimpleNamespace(**{name: op for op, name in ALL_OPS.items()})
+
+
+def pytorchs():
+    """The same functions, by the same names, in PyTorch."""
+    torch, m = pytest.importorskip("torch"), torch_as_numpy()
+    f = torch.nn.functional
+
+    def one_hot(y, scores):
+        return y if torch.is_tensor(y) else f.one_hot(torch.tensor(y), scores.shape[-1])
+
+    m.linear, m.squared_error = f.linear, f.mse_loss
+    m.bce = lambda p, y: -(y * p.log() + (1 - y) * (-p).log1p()).mean()
+    m.bce_with_logits = f.binary_cross_entropy_with_logits
+    m.softmax_ce = lambda z, y: -(one_hot(y, z) * z.log_softmax(-1)).sum(-1).mean()
+    m.categorical_ce = lambda p, y: -(one_hot(y, p) * p.log()).sum(-1).mean()
+    m.one_hot = lambda y, classes: f.one_hot(y.long(), classes).double()
+    m.average = lambda terms: torch.stack(terms).mean(0)
+    return m
+
+
+class Case(NamedTuple):
+    text: str  # a call of `m.<op>` on a, b and c
+    shapes: tuple
+    low: float = -2
+    high: float = 2
+
+    def __call__(self, m, *xs):
+        return eval(self.text, {"m": m, "np": np, **dict(zip("abc", xs))})
+
+    def inputs(self, dtype=np.float64):
+        """Numbers that float32 holds exactly, so that both precisions start from the same."""
+        rng = np.random.default_rng(0)
+        drawn = [rng.uniform(self.low, self.high, shape) for shape in self.shapes]
+        return tuple(np.asarray(x, np.float32).astype(dtype) for x in drawn)
+
+    def __str__(self):
+        return f"{self.text} {self.shapes}"
+
+
+def cases(texts, shapes, *domain):
+    return [Case(text, each, *domain) for text in texts for each in shapes]
+
+
+def calls(names, *arguments):
+    return [f"m.{name}({text})" for name in names.split() for text in arguments]
+
+
+ONE = [((),), ((2, 3),), ((0, 2),)]
+ALIKE = [((), ()), ((3,), (3,)), ((2, 3), (2, 3))]
+TWO = [*ALIKE, ((2, 1), (3,)), ((), (3,)), ((3,), ()), ((1, 2), (0, 1))]
+THREE = [((), (), ()), ((4,), (4,), (4,)), ((2, 1), (3,), ()), ((), (1,), (2, 2))]
+BLOCK = [((2, 3, 2),)]
+MATRICES = [
+    ((3,), (3,)), ((3,), (3, 2)), ((2, 3), (3,)), ((2, 2), (2, 2)), ((1, 3), (3, 1)),
+    ((2, 2, 2), (2,)), ((2,), (2, 2, 2)), ((2, 1, 3), (3, 2)), ((2, 3), (2, 3, 1)),
+    ((2, 1, 1, 2), (3, 2, 2)), ((2, 0), (0, 3)), ((0, 2), (2,)),
+]  # fmt: skip
+REDUCTIONS = "sum mean max min prod var std norm logsumexp"
+AXES = ["a", "a, axis=1", "a, axis=(-1, 0)", "a, axis=-2, keepdims=True", "a, keepdims=True"]
+
+CASES = [
+    *cases(calls("negative square exp sin cos tanh sigmoid relu abs identity", "a"), ONE),
+    *cases(calls("sqrt log log1p", "a"), ONE, 0.5, 3),
+    *cases(calls("astype", "a, dtype=float"), ONE),
+    *cases(calls("add subtract multiply maximum minimum", "a, b"), TWO),
+    *cases(calls("divide power", "a, b"), TWO, 0.5, 2),
+    *cases(calls("power", "a, 0", "a, 1", "a, 2", "a, -3"), ONE, -2, -0.5),
+    *cases(calls("where", "c > 0, a, b", "c < 0, a, b"), THREE),
+    *cases(calls("clip", "a, b, c", "a, b - 9, c + 9", "a, b + 3, c + 9"), THREE),
+    *cases(calls("weighted_sum", "[a, b, 2], [b, b, a], c"), THREE),
+    *cases(calls("matmul dot", "a, b"), MATRICES),
+    *cases(calls("dot", "a, b"), [((), ()), ((), (3,)), ((2, 3), ())]),
+    *cases(calls(REDUCTIONS, *AXES), BLOCK),
+    *cases(calls("sum mean max min prod var norm logsumexp", "a"), [((),), ((1,),), ((5,),)]),
+    *cases(calls("sum prod", "a", "a, axis=0", "a, axis=1"), [((0, 2),)]),
+    *cases(calls("mean max min logsumexp", "a, axis=1"), [((0, 2),)]),
+    *cases(calls("var std", "a, axis=1, ddof=1"), BLOCK),
+    *cases(calls("norm", *(f"a, ord={p}, axis=1" for p in (1, 1.5, 2, 3, "np.inf"))), BLOCK),
+    *cases(calls("softmax log_softmax", "a", "a, axis=0"), [*ONE, *BLOCK]),
+    *cases(calls("reshape", "a, (-1, 1)") + calls("transpose squeeze", "a"), ONE[:2]),
+    *cases(calls("transpose", "a, (1, -1, 0)") + calls("squeeze", "a, 1"), [((2, 1, 3),)]),
+    *cases(calls("expand_dims", "a, -1") + calls("broadcast_to", "a, (2, *a.shape)"), ONE),
+    *cases(calls("broadcast_to", "a, (1, 2, 3)", "a, (2, 0)"), [((2, 1),)]),
+    *cases(calls("stack", "[a, b, a]", "[a, b], axis=-1"), ALIKE),
+    *cases(calls("concatenate", "[a, b, a], axis=-1"), [((2, 1), (2, 3)), ((0,), (2,))]),
+    *cases(calls("concatenate", "[a, b], axis=None"), [((2, 2), (3,)), ((), ())]),
+    *cases(["a[None]", "a[...]"], ONE),
+    *cases(["a[1, 2, 0]", "a[:, ::2]", "a[[0, 0], :, [1, 1]]", "a[a > 0]"], BLOCK),
+    *cases(calls("scatter", "a, [[2, 0, 2]], shape=(4,)"), [((3,),)]),
+    *cases(calls("linear", "a, b, c"), [(x, (2, 3), (2,)) for x in [(3,), (2, 3), (2, 2, 3)]]),
+    *cases(calls("linear", "a, b"), [((2, 3), (1, 3)), ((0, 3), (2, 3))]),
+    *cases(calls("squared_error bce bce_with_logits", "a, b"), ALIKE, 0.1, 0.9),
+    *cases(calls("softmax_ce categorical_ce", "a, m.softmax(b)"), ALIKE[1:], 0.1, 0.9),
+    *cases(calls("softmax_ce categorical_ce", "a, [2, 0]"), [((2, 3),)], 0.1, 0.9),
+    *cases(calls("softmax_ce categorical_ce", "a, 1"), [((3,),)], 0.1, 0.9),
+    *cases(calls("one_hot", "0 * a + (a > 0), classes=3"), [((),), ((4,),)]),
+    *cases(calls("average", "[a, b, a]"), ALIKE[:1]),
+]
