@@ -47,7 +47,7 @@ def call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 
 def _full_name(function: Any) -> str:
     """As the user wrote it: np.tan, np.linalg.det, np.add.reduce."""
-    owner = getattr(function, "__self__", None)
+    owner: Any = getattr(function, "__self__", None)
     if isinstance(owner, np.ufunc):
         return f"{_full_name(owner)}.{function.__name__}"
     if vars(np).get(function.__name__) is function:
