@@ -47,10 +47,10 @@ def call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 
 def _full_name(function: Any) -> str:
     """As the user wrote it: np.tan, np.linalg.det, np.add.reduce."""
-    owner: Any = getattr(function, "__self__", None)
+    name, owner = function.__name__, getattr(function, "__self__", None)
     if isinstance(owner, np.ufunc):
-        return f"{_full_name(owner)}.{function.__name__}"
-    if vars(np).get(function.__name__) is function:
-        return f"np.{function.__name__}"
+        return f"{_full_name(owner)}.{name}"
+    if vars(np).get(name) is function:
+        return f"np.{name}"
     module = getattr(function, "__module__", None) or ""
-    return f"{module.replace('numpy', 'np')}.{function.__name__}".lstrip(".")
+    return f"{module.replace('numpy', 'np')}.{name}".lstrip(".")
