@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,10 +37,10 @@ class Call(NamedTuple):
 
     def nudged(self, positions: Iterable[int], by: float) -> "Call":
         """A call nearby, off any kink or tie that this one is on."""
-        call, random = self, Random(0)
+        call, random = self, np.random.default_rng(0)
         for position in positions:
             x = self.entries(position)
-            shifts = np.array([random.uniform(-by, by) for _ in x])
+            shifts = random.uniform(-by, by, x.size)
             call = call.at(position, x + shifts * np.where(x == 0, 1, x))
         return call
 
@@ -139,7 +138,7 @@ def _compare(call: Call, position: int, negligible: float, most: int | None) -> 
 
     chosen: Iterable[int] = range(x.size)
     if most and x.size > most:  # mistakes gather at the ends
-        chosen = [0, x.size - 1, *Random(0).sample(range(1, x.size - 1), most - 2)]
+        chosen = [0, x.size - 1, *np.random.default_rng(0).choice(x.size, most - 2, replace=False)]
     expected = np.full(x.size, np.nan)
     for i in chosen:
         expected[i] = slope(i)
@@ -148,9 +147,9 @@ def _compare(call: Call, position: int, negligible: float, most: int | None) -> 
 
 def upstream_for(out: Array) -> Array:
     """Random, and never 1: a rule that forgets `grad`, or mixes its entries up, must show."""
-    random = Random(out.size)
-    sizes = [random.randrange(11, 30) / 10 for _ in range(out.size)]
-    return as_data(np.reshape([-x if i % 3 == 1 else x for i, x in enumerate(sizes)], out.shape))
+    upstream = np.random.default_rng(out.size).integers(11, 30, out.size) / 10
+    upstream[1::3] *= -1
+    return as_data(upstream.reshape(out.shape))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from ..backward import chain_rule
 from ..support.text import number
 from ..value import Value, flat
-from .calls import Call, Comparison, compare, each, upstream_for
+from .calls import Call, Comparison, compare, each, largest, upstream_for
 
 Rule = Callable[..., Any]
 
@@ -23,8 +23,9 @@ OVERFLOW = {
 def diagnose(calls: list[Call], position: int, failures: list[Comparison]) -> dict[str, str]:
     """The likely mistakes of a rule that fails on `calls`. It gave numbers in `failures`."""
     if failures and not np.isfinite(failures[0].got).all():
-        first = failures[0]
-        return OVERFLOW if overflows(lambda: first.call.gradient(position, first.upstream)) else {}
+        call, upstream = failures[0].call, failures[0].upstream
+        is_far = largest(call.entries(position)) > 100
+        return OVERFLOW if is_far or overflows(lambda: call.gradient(position, upstream)) else {}
     if failures and (advice := _upstream(failures[0])):
         return {"upstream": advice}
     mistakes = proportion(failures)
@@ -32,7 +33,8 @@ def diagnose(calls: list[Call], position: int, failures: list[Comparison]) -> di
     if mistakes:
         return mistakes
     for name, advice, rule in _repairs(calls[0], position):
-        if _is_right(calls, position, rule):
+        # A rule that raises has its shapes wrong, which `out` for `x` could mend only by luck.
+        if (failures or name == "transpose") and _is_right(calls, position, rule):
             return {name: advice}
     return {}
 

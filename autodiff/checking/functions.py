@@ -55,7 +55,7 @@ def gradcheck(f: Callable[..., Any], *args: Any) -> Report:
             if found.wrong.any():
                 text = f"The gradient of {names[i]} is wrong\n{found.written(names)}"
                 report.fail(text, proportion([found]))
-            elif found.call is not call or not found.measured.all():
+            elif found.got.size and (found.call is not call or not found.measured.all()):
                 report.notes.append(f"{names[i]} is at a kink or a jump, which was stepped around.")
     if not report:
         _blame(report, graph)

@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from ..define import Op
 from ..support.data import Array, Shape, frozen
 from ..value import Value, holds_value
-from .calls import Call, each, in_a_row, plain, shaped_like
+from .calls import Call, each, in_a_row, largest, plain, shaped_like
 from .families import Family
 
 Range = tuple[float, float]
@@ -37,7 +36,7 @@ class Sampler:
         self.inputs = [i for i, rule in enumerate(op.rules) if rule]
         self.parameters = inspect.signature(op.forward).parameters
         self.errors: list[Exception] = []  # what the forward raised on the way
-        self.random = Random(0)
+        self.random = np.random.default_rng(0)
 
     def near(self, examples: tuple[Any, ...], settings: Mapping[str, Any]) -> list[Family]:
         """The example, others of its shapes, and for an elementwise op other shapes too."""
@@ -45,6 +44,7 @@ class Sampler:
         example = Call(self.op, tuple(map(self._argument, range(len(operands)), operands)), bound)
         if not self._accepts(example):
             return []
+        self.inputs = [i for i in self.inputs if example.args[i] is not None]
         roaming = self.inputs[:1]
         templates = [example]
         if self.is_elementwise(example):
@@ -74,25 +74,27 @@ class Sampler:
 
     def _search(self, settings: Mapping[str, Any]) -> list[Family]:
         families = self._families(ELEMENTWISE + MATRICES, settings)
-        if any(self._moves(call) for family in families for call in family.calls):
+        calls = [call for family in families for call in family.calls]
+        size = max((largest(call.output()) for call in calls), default=0)
+        if any(self._moves(call, size) for call in calls):
             return families
         shapes = product(LAST_RESORT, repeat=min(len(self.op.rules), 2))
         if not families and (unusual := self._families(list(map(list, shapes)), settings)):
             return unusual[:6]
-        ranges = self._narrow_ranges(settings)
+        ranges = self._narrow_ranges(settings, size)
         return self._families(ELEMENTWISE, settings, ranges) + families
 
-    def _narrow_ranges(self, settings: Mapping[str, Any]) -> list[Range]:
+    def _narrow_ranges(self, settings: Mapping[str, Any], size: float) -> list[Range]:
         """For an op that is flat or undefined on all the usual ranges: scan the number line."""
         template = self._template([()] * len(self.op.rules), settings)
-        sizes = [i / 100 for i in range(1, 1000)] + [10 ** (i / 20) for i in range(-300, 300)]
+        grid = [i / 100 for i in range(1, 1000)] + [10 ** (i / 20) for i in range(-300, 300)]
         found = []
-        for x in sorted(sizes + [-size for size in sizes]):
+        for x in sorted(grid + [-x for x in grid]):
             call = template
             for i in self._roaming():
                 call = call.at(i, np.full(call.entries(i).size, x))
-            if self._moves(call):
-                found.append((x, x * 1.0001))
+            if self._moves(call, size):
+                found.append((x, x + 1e-4 * abs(x)))
         return found[len(found) // 16 :: len(found) // 8 or 1]
 
     def _families(
@@ -112,7 +114,9 @@ class Sampler:
             choices = (self._shaken(call, roaming), call)[len(roaming) == len(self.inputs) :]
             calls += islice(filter(self._accepts, choices), 1)
         for _ in range(20 if len(roaming) > 1 and ranges else 0):
-            call = self._draw(template, {i: self.random.choice(ranges) for i in roaming})
+            call = self._draw(
+                template, {i: ranges[self.random.integers(len(ranges))] for i in roaming}
+            )
             if len(calls) < len(ranges) + 3 and self._accepts(call):
                 calls.append(call)
         if not calls and self._accepts(call := self._probabilities(template, roaming)):
@@ -122,8 +126,9 @@ class Sampler:
     def _shaken(self, call: Call, roaming: list[int]) -> Call:
         """Move the other inputs a little: an example of all ones would hide a missing transpose."""
         for i in set(self.inputs) - set(roaming):
-            moved = call.nudged([i], 0.2).entries(i)
-            call = call.at(i, np.array([float(f"{x:.3g}") for x in moved]))
+            x = call.entries(i)
+            shifts = self.random.uniform(-0.2, 0.2, x.size).round(2)
+            call = call.at(i, x + shifts * np.where(x == 0, 1, x))
         return call
 
     def _probabilities(self, template: Call, roaming: list[int]) -> Call:
@@ -138,8 +143,8 @@ class Sampler:
         call = template
         for i, (low, high) in spans.items():
             digits = 2 - math.floor(math.log10(abs(high - low)))  # short numbers are easy to read
-            draws = [round(self.random.uniform(low, high), digits) for _ in call.entries(i)]
-            call = call.at(i, np.array([x or high for x in draws], float))
+            draws = self.random.uniform(low, high, call.entries(i).size).round(digits)
+            call = call.at(i, np.where(draws == 0, high, draws))
         return call
 
     def _layouts(self, table: list[Any]) -> list[tuple[Shape, ...]]:
@@ -171,6 +176,8 @@ class Sampler:
 
     def _argument(self, i: int, x: Any) -> Any:
         if not self.op.rules[i] or x is None:
+            if type(x) is list and not self.op.signature.is_list(i, x):
+                x = np.array(x)
             return each(lambda item: plain(item) if isinstance(item, Value) else frozen(item), x)
         if self.op.signature.is_list(i, x):
             return as_float64([Value(item) for item in x])
@@ -211,12 +218,12 @@ class Sampler:
             return False
         return bool(out.size and np.isfinite(out).all())
 
-    def _moves(self, call: Call) -> bool:
+    def _moves(self, call: Call, size: float) -> bool:
         """Whether the op has any slope here: where it is flat, most wrong rules are right."""
         if not call.is_defined():
             return False
         out, beside = call.output(), call.nudged(self.inputs, 1e-4).output_or_nan()
-        return beside.shape == out.shape and bool(np.any(abs(beside - out) > 1e-9 * abs(out)))
+        return beside.shape == out.shape and largest(beside - out) > 1e-9 * max(size, largest(out))
 
 
 def as_float64(argument: Any) -> Array:

@@ -15,6 +15,8 @@ from .report import Report, explained, rule_name
 from .samples import Sampler
 from .second_order import check_second_order
 
+Errors = dict[int, tuple[list[Call], Exception]]  # by input: where its rule raised, and what
+
 MOST = 40  # slopes measured for one input of one call
 DATA = ("target", "label", "mask", "cond", "keep", "index", "indices", "class")  # need no rule
 
@@ -41,9 +43,8 @@ class Tutor:
         self.report = Report(op.name)
         self.has_examples = bool(examples)
         sampler = Sampler(op)
-        self.inputs = sampler.inputs
         self.families = sampler.near(examples, settings) if examples else sampler.anywhere(settings)
-        self.forward_errors = sampler.errors
+        self.inputs, self.forward_errors = sampler.inputs, sampler.errors
         self.is_elementwise = any(sampler.is_elementwise(x.calls[0]) for x in self.families[:1])
         self.negligible = dict.fromkeys(self.inputs, 0.0)
 
@@ -56,10 +57,14 @@ class Tutor:
     def forward(self) -> None:
         """The forward must run, leave its inputs alone, and have a rule for each that matters."""
         for error in self.forward_errors:
-            if "read-only" in str(error):
+            if _wrote(error):
                 return self.report.fail(f"The forward changes its input.\n  {error}", MUTATES)
         for i, name in enumerate(self.names):
-            if i not in self.inputs and self._needs_rule(i):
+            if self.op.rules[i]:
+                continue
+            if not self._needs_rule(i):
+                self.report.notes.append(f"{name} has no rule, so it was taken for a constant.")
+            else:
                 self.report.fail(
                     f"There is no rule for the input {name}. If it is a constant, put it after "
                     f"a *, as a setting. If not, write:\n\n{self.op.signature.sketch(name)}"
@@ -84,43 +89,52 @@ class Tutor:
             return False
         for call in (call for family in self.families for call in family.calls):
             x = call.args[i]
-            is_ours = not self.has_examples and isinstance(x, np.generic | np.ndarray)
-            if is_ours or np.asarray(x, object if type(x) is list else None).dtype.kind == "f":
+            if not isinstance(x, float | np.number | np.ndarray):
+                continue
+            if not self.has_examples or np.asarray(x).dtype.kind == "f":
                 here, there = (call.given(i, x + shift).output_or_nan() for shift in (0.31, 0.32))
                 if here.shape == there.shape and np.any(abs(here - there) > 0):
                     return True
         return False
 
     def first_order(self) -> None:
+        """Wrong numbers come before errors, since they tell more about the mistake."""
+        refusals: list[Errors] = []
         for _, alike in groupby(self.families, lambda family: id(family.calls[0].settings)):
-            self._set_aside_unsupported(list(alike))
-            if not self.report:
-                return
+            refusals += self._set_aside_unsupported(list(alike))
         self._set_aside_accidents()
         for i in self.inputs:
             if any(mutates(family.calls[0], i) for family in self.families):
                 self.report.fail(f"{rule_name(self.op, i)} changes its inputs.", MUTATES)
-                return
-        for i in self.inputs:
-            self._compare_all(i, [family.calls for family in self.families])
+            else:
+                self._compare_all(i, [family.calls for family in self.families])
+        if self.report and refusals:
+            self._fail_with_errors(refusals[0])
         if self.report and not self.report.compared:
             self.report.fail("No slope could be measured. Is the forward random, or all jumps?")
 
-    def _set_aside_unsupported(self, families: list[Family]) -> None:
-        """An op may be meant for some shapes only, as long as its rules refuse others loudly."""
+    def _set_aside_unsupported(self, families: list[Family]) -> list[Errors]:
+        """Drop the shapes on which a rule raises, and return the errors that have no excuse.
+
+        An op may be meant for some shapes only, as long as its rules refuse the others loudly.
+        """
         raised = [(family, self._errors(family)) for family in families]
         working = [family for family, errors in raised if not errors]
         broken = [(family, errors) for family, errors in raised if errors]
-        for family, errors in broken:
-            writes = any("read-only" in str(error) for _, error in errors.values())
-            if writes or not family.guessed or not take_arrays(working):
-                for i, (call, error) in errors.items():
-                    self._fail_with_error(i, [call, *family.calls[:2]], error)
-                return
-        if broken:
-            example = broken[0][0].shapes
-            self.report.notes.append(f"the forward accepts {example}, but a rule raises there.")
-            self.families = [x for x in self.families if not any(x is y for y, _ in broken)]
+        self.families = [x for x in self.families if not any(x is y for y, _ in broken)]
+        # An elementwise op that takes an array for every input must take any, and broadcast.
+        is_strict = self.is_elementwise and any(
+            all(self.op.rules) and all(map(family.shape, self.inputs)) for family in working
+        )
+        may_refuse = take_arrays(working) and not is_strict
+        refusals = [
+            errors
+            for family, errors in broken
+            if not (may_refuse and family.guessed) or any(_wrote(x) for _, x in errors.values())
+        ]
+        if broken and not refusals:
+            self.report.notes.append(f"a rule raises on {broken[0][0].shapes}, which was left out.")
+        return refusals
 
     def _set_aside_accidents(self) -> None:
         """`x @ y`, written for vectors, happens to accept squares: no fault of its rules."""
@@ -142,34 +156,37 @@ class Tutor:
                 "shapes, give them as examples. If not, let the forward refuse them."
             )
 
-    def _errors(self, family: Family) -> dict[int, tuple[Call, Exception]]:
+    def _errors(self, family: Family) -> Errors:
         """Run each rule once on each call, and note how large its gradients are."""
         errors = {}
         for i in self.inputs:
             for call in family.calls:
+                out = call.output()
                 try:
-                    got = call.gradient(i, upstream_for(call.output()))
+                    got = call.gradient(i, upstream_for(out))
                 except Exception as error:
-                    errors[i] = call, error
+                    errors[i] = [call, *family.calls[:2]], error
                     break
-                self.negligible[i] = max(self.negligible[i], NEGLIGIBLE * min(largest(got), 1e4))
+                # Where the slope is 0 throughout, rounding goes by the size of the output.
+                size = min(max(largest(got), 1e-4 * largest(out)), 1e4)
+                self.negligible[i] = max(self.negligible[i], NEGLIGIBLE * size)
         return errors
 
-    def _fail_with_error(self, i: int, calls: list[Call], error: Exception) -> None:
-        where = calls[0].written(self.names)
-        text = f"{rule_name(self.op, i)} raises at {where}\n  {explained(error)}"
-        if "read-only" in str(error):
-            self.report.fail(text, MUTATES)
-        elif isinstance(error, OverflowError):
-            self.report.fail(text, OVERFLOW)
-        else:
+    def _fail_with_errors(self, errors: Errors) -> None:
+        for i, (calls, error) in errors.items():
+            where = calls[0].written(self.names)
+            text = f"{rule_name(self.op, i)} raises at {where}\n  {explained(error)}"
             if "truth value" in str(error) or "Python scalars" in str(error):
                 text += "\n  For arrays, write where(condition, a, b) for `if`, and np.* for math.*"
-            self.report.fail(text, diagnose(calls, i, []))
+            if _wrote(error):
+                self.report.fail(text, MUTATES)
+            else:
+                too_large = isinstance(error, OverflowError)
+                self.report.fail(text, OVERFLOW if too_large else diagnose(calls, i, []))
 
     def _compare_all(self, i: int, groups: list[list[Call]], slack: float = 1) -> None:
         """Report the first group of calls in which the rule for input `i` is wrong."""
-        for k, calls in enumerate(groups):
+        for calls in groups:
             if failures := list(islice(self._failures(i, calls, slack), 4)):
                 # One wrong number is always some factor times the right one, so find another.
                 beside = failures[0].call.nudged([i], 1e-3)
@@ -177,7 +194,8 @@ class Tutor:
                     failures += self._failures(i, [beside], slack)
                 text = f"{rule_name(self.op, i)} is wrong\n{failures[0].written(self.names)}"
                 mistakes = diagnose([x.call for x in failures], i, failures)
-                if not mistakes and not self.has_examples and k:
+                right_elsewhere = failures[0].call is not groups[0][0]
+                if right_elsewhere and not self.has_examples:
                     text += "\n  If the op is not meant for such inputs, give check_op examples."
                 return self.report.fail(text, mistakes)
         return None
@@ -200,10 +218,9 @@ class Tutor:
             negligible = dict(self.negligible)
             errors = self._errors(family._replace(calls=calls))
             self.negligible = negligible
+            self._fail_with_errors(errors)
             for i in self.inputs:
-                if i in errors:
-                    self._fail_with_error(i, [errors[i][0]], errors[i][1])
-                else:
+                if i not in errors:
                     self._compare_all(i, [calls], slack=1000)
             if not self.report:
                 break
@@ -211,3 +228,7 @@ class Tutor:
 
     def second_order(self) -> None:
         check_second_order(self.families, self.negligible, self.report)
+
+
+def _wrote(error: Exception) -> bool:
+    return "read-only" in str(error)

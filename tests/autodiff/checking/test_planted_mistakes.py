@@ -166,6 +166,9 @@ PLANTED = {
         "None": (lambda x: x**2, lambda g, o, x: None),
         "shape": (lambda x: x.sum(), lambda g, o, x: g),
         "if": (lambda x: np.maximum(x, 0), lambda g, o, x: g if x > 0 else 0),
+        "no broadcasting": (
+            lambda x, y: x + y, lambda g, o, x, y: g, lambda g, o, x, y: g.reshape(y.shape)
+        ),
         "no rule": (lambda x: x**2,),
         "one rule of two": (lambda x, y: x * y, lambda g, o, x, y: g * y),
     },
@@ -211,13 +214,19 @@ def test_a_failure_names_the_rule_the_input_both_numbers_and_the_factor():
     assert str(check_op(cube, 2)) == (
         "cube: FAILED\n"
         "  The rule cube_dx, for input x, is wrong\n"
-        "    at x = 2, with upstream grad = 1.5\n"
-        "    expected 18\n"
-        "    got      18.18\n"
+        "    at x = 2, with upstream grad = 1.9\n"
+        "    expected 22.8\n"
+        "    got      23.028\n"
         "    Likely mistake: constant factor. "
         "Where it is wrong, it is 1.01 times what it should be."
     )
     assert str(check_op(cube)) == str(check_op(cube))
+
+
+def test_a_missing_rule_is_noticed_with_examples_too(made):
+    half_done = made(*PLANTED[None]["one rule of two"])
+    assert "no rule for the input y" in str(check_op(half_done, [1.0, 2.0], [3.0, 4.0]))
+    assert "y has no rule, so it was taken for a constant" in str(check_op(half_done, 1.0, 3))
 
 
 def test_a_wrong_second_derivative_fails(made):
