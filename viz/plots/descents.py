@@ -1,5 +1,6 @@
 """Gradient descent, drawn on the curve of one weight or on the contours of two."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -90,7 +91,8 @@ def descent(
         marks += _path(run, step, colors.nth(i) if len(runs) > 1 else alone, style)
     for run in runs:
         if step is None:
-            marks.append(Dot(*_places(run)[0], colors.ink, style.say("plots.start"), 16))
+            x, y = _places(run)[0]
+            marks.append(Dot(x, y, colors.ink, style.say("plots.start"), 16))
         else:
             marks += _update(run, min(int(step), len(run.losses) - 1), panel.xlim, style)
     if caption is None:
@@ -143,7 +145,7 @@ def _update(run: Run, step: int, xlim: Limits, style: Style) -> list[Mark]:
     here = places[step]
     after = places[step + 1] if step + 1 < len(places) else np.full(2, np.nan)
     along = np.array([1, run.weights.shape[1] - 1])
-    scale = arrow_scale(float(np.hypot.reduce(np.abs(run.gradients[0]))), xlim)
+    scale = arrow_scale(1.4 * math.hypot(*run.gradients[0]), xlim)
     with np.errstate(all="ignore"):
         uphill = here + scale * along * run.gradients[step]
         moved = np.where(along, after, here)
@@ -151,8 +153,8 @@ def _update(run: Run, step: int, xlim: Limits, style: Style) -> list[Mark]:
         Line([moved, after], colors.blue, width=1.5, dashed=True),
         arrow(here, uphill, colors.green, scaled_name(scale, style)),
         arrow(here, moved, colors.blue, style.say("plots.update")),
-        Dot(*after, colors.blue, style.say("plots.next"), 16, hollow=True),
-        Dot(*here, colors.ink, size=14),
+        Dot(after[0], after[1], colors.blue, style.say("plots.next"), 16, hollow=True),
+        Dot(here[0], here[1], colors.ink, size=14),
     ]
 
 

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -62,7 +63,7 @@ def runs_of(
     settings = [
         _choices(start, start_name),
         _choices(lr, lambda rate: f"η = {style.number(finite(rate, 'lr', 1)[0])}"),
-        _choices(optimizer or nn.SGD, lambda make: getattr(make, "__name__", repr(make))),
+        _choices(optimizer or nn.SGD, _optimizer_name),
     ]
     total = max(map(len, settings))
     if not 0 < total <= MOST_RUNS or any(len(each) not in (1, total) for each in settings):
@@ -110,10 +111,17 @@ def _run(name: str, f: Function, start: list[float], lr: float, make: Any, steps
     return Run(name, lr, *map(np.array, zip(*rows)))
 
 
+def _optimizer_name(make: Any) -> str:
+    if isinstance(make, partial):
+        settings = (f"{name}={value}" for name, value in make.keywords.items())
+        return " ".join([_optimizer_name(make.func), *settings])
+    return getattr(make, "__name__", repr(make))
+
+
 def _items(given: Any) -> list[Any]:
     if isinstance(given, Mapping):
         return list(given.values())
-    several = isinstance(given, Sequence) or getattr(given, "ndim", 0)
+    several = isinstance(given, Sequence) or bool(getattr(given, "shape", ()))
     return list(given) if several and not isinstance(given, str) else [given]
 
 

@@ -1,5 +1,6 @@
 """A function of two weights as a bowl beside its contours."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -8,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from viz.drawing import Options, Style
+from viz.plots.bowl import Bowl
 from viz.plots.charts import Dot, Line, Mark, Plot, arrow
 from viz.plots.contours import Terrain, arrow_scale, scaled_name
 from viz.plots.inputs import finite, limits
@@ -63,7 +65,7 @@ def surface(
             f"{name}{coordinates(middle, style)} = {style.number(height)}\n"
             f"∇{name} = (∂{name}/∂{w1}, ∂{name}/∂{w2}) = {coordinates(gradient, style)}"
         )
-    panels = [terrain.bowl(style, marked, point), flat] if bowl else [flat]
+    panels = [Bowl(terrain).panel(style, marked, point), flat] if bowl else [flat]
     return Plot(panels, style, working if caption is None else caption)
 
 
@@ -71,11 +73,11 @@ def _arrows(
     f: Function, terrain: Terrain, at: list[float], gradient: list[float], style: Style
 ) -> list[Mark]:
     # One scale for every point of the panel, so that a longer arrow means a steeper slope...
-    inner = [np.linspace(*span, 7)[1::2] for span in (terrain.xlim, terrain.ylim)]
-    lengths = [np.hypot(*value_and_slopes(f, *point)[1]) for point in product(*inner)]
-    usual, own = max(filter(np.isfinite, lengths), default=0), np.hypot(*gradient)
+    inner = [np.linspace(*span, 5)[1:-1] for span in (terrain.xlim, terrain.ylim)]
+    lengths = [math.hypot(*value_and_slopes(f, *point)[1]) for point in product(*inner)]
+    usual, own = max(filter(np.isfinite, lengths), default=0), math.hypot(*gradient)
     # ...unless that would make this one too short to see, or too long to fit.
-    scale = arrow_scale(usual if usual / 8 < own < 2 * usual or not own else own, terrain.xlim)
+    scale = arrow_scale(usual if usual / 6 < own < 1.5 * usual or not own else own, terrain.xlim)
     (x, y), (dx, dy) = at, scale * np.array(gradient)
     colors, (w1, w2, name) = style.colors, terrain.labels
     return [

@@ -16,6 +16,7 @@ class Line:
     width: float = 3.5
     dashed: bool = False
     head: bool = False  # of an arrow, at the end or where the line leaves the panel
+    label: str = ""  # written in a gap in the line, if it is anywhere clear of all others
 
 
 @dataclass(frozen=True)

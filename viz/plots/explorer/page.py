@@ -51,7 +51,10 @@ class Explorer:
 
         frames, style = self._frames, self.style
         sizes = [len(control.values) for control in self._controls.values()]
-        faces, family = font_css("".join(part for part in frames.parts if "<text" in part))
+        shown = [*frames.parts, *frames.shells, *style.words["explore"].values()]
+        for name, control in self._controls.items():
+            shown += [name, control.label, *control.names]
+        faces, family = font_css("".join(shown))
         loader = jinja2.FileSystemLoader(Path(__file__).parent)
         environment = jinja2.Environment(loader=loader, autoescape=True)
         environment.policies["json.dumps_kwargs"] = {"separators": ",:", "ensure_ascii": False}

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any, Generic, TypeVar
 from xml.etree import ElementTree
 
-from viz.decks.stage import _svg
+from viz.decks.stage import svg_of_shape
 from viz.drawing import Picture, Shape, Style
 from viz.plots.charts import Plot
 from viz.plots.tables import Table
@@ -91,5 +91,4 @@ def _pieces(group: ElementTree.Element) -> Iterator[str]:
 
 
 def _part(shape: Shape) -> str:
-    """A shape as one element, less the glow that only a deck lights."""
-    return "<g>" + re.sub(r'<[^<>]* class="glow"[^<>]*>', "", _svg(shape)) + "</g>"
+    return f"<g>{svg_of_shape(shape, glow=False)}</g>"

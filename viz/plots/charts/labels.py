@@ -1,0 +1,98 @@
+"""Text on a panel, placed where it covers no other text and as little else as it can."""
+
+import math
+
+import numpy as np
+
+from viz.drawing import Arrow, Box, Colors, Shape, Text, shorten, text_size
+from viz.plots.charts.axes import SIZE, Area, Axes
+from viz.plots.charts.marks import Label, Line
+
+SIDES = [(0, 1), (1, 1), (-1, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (0, -1)]
+TRIES = 16  # places along a line
+
+
+def labels_of(axes: Axes, shapes: list[Shape], colors: Colors) -> list[Shape]:
+    """The labels of a panel whose other shapes are drawn."""
+    labels = [mark for mark in axes.panel.marks if isinstance(mark, Label)]
+    lines = [mark for mark in axes.panel.marks if isinstance(mark, Line) and mark.label]
+    if not labels and not lines:
+        return []
+    sheet = _Sheet(axes, shapes, colors)
+    for label in labels:
+        sheet.write_beside(label)
+    for line in lines:
+        sheet.write_along(line)
+    return sheet.written
+
+
+class _Sheet:
+    def __init__(self, axes: Axes, shapes: list[Shape], colors: Colors) -> None:
+        self.axes, self.colors = axes, colors
+        area = axes.area
+        padded = Area(area.left, area.top - 8, area.right + 16, area.bottom)
+        self.bounds = axes.cell if axes.panel.bare else padded
+        traces = [np.empty((0, 2)), *(_trace(s) for s in shapes if s.key in ("line", "dot"))]
+        self.x, self.y = np.concatenate(traces).T.copy()
+        self.owners = np.repeat(np.arange(len(traces)), [len(trace) for trace in traces])
+        self.taken: list[Area] = []
+        self.written: list[Shape] = []
+
+    def write_beside(self, label: Label) -> None:
+        x, y = self.axes.place([label.x, label.y])[0]
+        if not self.bounds.holds(x, y):
+            return
+        text = shorten(label.text, SIZE, 0.7 * self.axes.area.width, lines=2)
+        size = text_size(text, SIZE)
+        if label.side is None:
+            boxes = [_beside(x, y, size, side, gap) for gap in (12, 26) for side in SIDES]
+        else:
+            boxes = [_beside(x, y, size, label.side, 3)]
+        if free := list(filter(self._is_free, boxes)):
+            self._write(min(free, key=lambda box: len(self._under(box, 3))), text, label.color)
+
+    def write_along(self, line: Line) -> None:
+        points = self.axes.place(line.points)
+        size = text_size(line.label, SIZE)
+        for x, y in points[np.linspace(0, len(points) - 1, TRIES).astype(int)]:
+            box = _beside(x, y, size, (0, 0), 0)
+            if self._is_free(box) and len(set(self._under(box, 0).tolist())) == 1:
+                self._write(box, line.label, self.colors.muted)
+                return
+
+    def _is_free(self, box: Area) -> bool:
+        inside = self.bounds.holds(box.left, box.top) and self.bounds.holds(box.right, box.bottom)
+        return inside and not any(box.meets(other) for other in self.taken)
+
+    def _under(self, box: Area, margin: float) -> np.ndarray:
+        """For each point of ink in the box, the shape that it belongs to."""
+        across = (self.x > box.left - margin) & (self.x < box.right + margin)
+        return self.owners[across & (self.y > box.top - margin) & (self.y < box.bottom + margin)]
+
+    def _write(self, box: Area, text: str, color: str) -> None:
+        self.taken.append(box)
+        x, y = box.left + box.width / 2, box.top + box.height / 2
+        if not (self.axes.panel.categories or self.axes.panel.bare):  # hide the lines behind it
+            paper = self.colors.background
+            self.written.append(Box("label", x, y, box.width + 2, box.height - 4, paper, line=0))
+        self.written.append(Text("label", x, y, text, SIZE, color))
+
+
+def _beside(
+    x: float, y: float, size: tuple[float, float], side: tuple[int, int], gap: float
+) -> Area:
+    width, height = size
+    gap /= math.hypot(*side) or 1
+    left = x - width / 2 + side[0] * (width / 2 + gap)
+    top = y - height / 2 - side[1] * (height / 2 + gap)
+    return Area(left, top, left + width, top + height)
+
+
+def _trace(shape: Shape) -> np.ndarray:
+    """Points about 6 apart along a line, or around a dot."""
+    if not isinstance(shape, Arrow):
+        return (shape.x, shape.y) + 6 * np.array(SIDES)
+    points = np.array(shape.points)
+    along = np.append(0, np.cumsum(np.hypot(*np.diff(points, axis=0).T)))
+    stops = np.linspace(0, along[-1], min(int(along[-1] / 6) + 2, 2000))
+    return np.column_stack([np.interp(stops, along, x) for x in points.T])
