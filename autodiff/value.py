@@ -53,9 +53,9 @@ class Value:
         elif not holds_value(data):
             self._data = as_data(data, copy=True)
         else:  # stay connected to the Values inside
-            node = ops.identity(data)
+            node = ops.identity(data) if isinstance(data, Value) else ops.stack(data)
             self.op, self.operands, self.arguments = node.op, node.operands, node.arguments
-            self._data = node._data
+            self.settings, self._data = node.settings, node._data
         self._born = next(clock)
 
     def backward(self, seed: Any = None, *, break_at: Any = None) -> None:
@@ -192,6 +192,11 @@ class Value:
     def __abs__(self) -> Value: return ops.abs(self)
     def __getitem__(self, index: Any) -> Value: return ops.getitem(self, _parts(index))
 
+    def __iadd__(self, other: Any) -> Value: return self._no_lost_update("+", other) + other
+    def __isub__(self, other: Any) -> Value: return self._no_lost_update("-", other) - other
+    def __imul__(self, other: Any) -> Value: return self._no_lost_update("*", other) * other
+    def __itruediv__(self, other: Any) -> Value: return self._no_lost_update("/", other) / other
+
     def __lt__(self, other: Any) -> Any: return ops.less(self, other)
     def __le__(self, other: Any) -> Any: return ops.less_equal(self, other)
     def __gt__(self, other: Any) -> Any: return ops.greater(self, other)
@@ -257,18 +262,12 @@ class Value:
 
     # Guards against losing a gradient or an update without a word
 
-    def __iadd__(self, other: Any) -> Value:
-        self._refuse_lost_update("+", other)
-        return self + other
-
-    def __isub__(self, other: Any) -> Value:
-        self._refuse_lost_update("-", other)
-        return self - other
-
-    def _refuse_lost_update(self, sign: str, other: Any) -> None:
+    def _no_lost_update(self, sign: str, other: Any) -> Value:
+        """`p -= step` only rebinds the name p, and the model would keep its old weight."""
         holds_gradient = self.op is None and self._grad is not None and np.any(self._grad)
         if holds_gradient and not isinstance(other, Value):
             raise errors.lost_update(sign)
+        return self
 
     def _refuse_conversion(self, *_: Any, **__: Any) -> NoReturn:
         refuse_while_tracing("turning a Value into a plain number or array")
@@ -327,7 +326,7 @@ def flat(operands: tuple[Any, ...]) -> list[Any]:
 
 
 def holds_value(x: Any) -> bool:
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         return any(map(holds_value, x))
     return isinstance(x, Value)
 

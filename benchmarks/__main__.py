@@ -5,6 +5,8 @@ import sys
 
 for library in ("OMP", "OPENBLAS", "MKL"):  # before NumPy loads; the engines' processes inherit it
     os.environ[f"{library}_NUM_THREADS"] = "1"
+# Left to itself, glibc returns memory to the system between some engines' steps and not others'.
+os.environ["MALLOC_TRIM_THRESHOLD_"], os.environ["MALLOC_MMAP_THRESHOLD_"] = str(2**30), str(2**25)
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 

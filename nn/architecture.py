@@ -43,6 +43,17 @@ def describe(module: Any) -> Description:
     return {"type": "custom", "name": getattr(module, "__name__", kind.__name__)}
 
 
+def is_built_in(module: Any) -> bool:
+    """Whether no part of the model runs its user's code."""
+    return _is_built_in(describe(module))
+
+
+def _is_built_in(part: Description) -> bool:
+    if part["type"] == "custom" or part.get("activation", "").startswith("custom "):
+        return False
+    return all(map(_is_built_in, part.get("layers") or part.get("neurons") or []))
+
+
 def _name(activation: Op | None) -> str:
     if activation is None:
         return "identity"

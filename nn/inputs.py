@@ -12,8 +12,8 @@ def as_array(x: Any) -> Array:
     """One array: a Value if `x` holds any, and otherwise plain."""
     if isinstance(x, Value):
         return x
-    if isinstance(x, np.ndarray) and x.dtype == object:
-        x = x.tolist()
+    if isinstance(x, np.ndarray):
+        return as_array(x.tolist()) if x.dtype == object else as_data(x)
     return stack([as_array(item) for item in x]) if holds_value(x) else as_data(x)
 
 
@@ -32,15 +32,17 @@ def _spread(x: Any) -> Any:
     """Nested lists with scalars at the bottom."""
     if type(x) is float or (isinstance(x, Value) and not x.shape):
         return x
+    if type(x) is int:
+        return float(x)
     if isinstance(x, np.ndarray) and x.dtype == object:
         return _spread(x.tolist())
-    if isinstance(x, list | tuple | Value | Iterator):
+    if isinstance(x, (list, tuple, Value, Iterator)):
         return [_spread(item) for item in x]
     return as_data(x).tolist()
 
 
 def shape_of(x: Any) -> tuple[int, ...]:
-    if not isinstance(x, list | tuple):
+    if not isinstance(x, (list, tuple)):
         return () if type(x) is float else x.shape if isinstance(x, Value) else np.shape(x)
     shapes = set(map(shape_of, x))
     if len(shapes) > 1:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Op, log, log1p, op, sigmoid, where
+from autodiff import Array, Op, Value, log, log1p, op, sigmoid, where
 
 from .inputs import as_array, scalars, shape_of
 
@@ -111,14 +111,13 @@ def check_probability(x: Array, what: str, advice: str = "") -> None:
 
 
 def _mean_loss(loss: Op, prediction: Any, target: Any) -> Any:
-    if isinstance(prediction, Iterator):  # as from map(model, X)
-        prediction = list(prediction)
-    if not isinstance(prediction, list | tuple):
+    if isinstance(prediction, Value) or not isinstance(prediction, (list, tuple, Iterator)):
         prediction, target = as_array(prediction), as_array(target)
         _check_shapes(prediction.shape, target.shape)
         if target.shape != prediction.shape:
             target = target.reshape(prediction.shape)
         return loss(prediction, target)
+    prediction = list(prediction)  # it may be an iterator, as from map(model, X)
     _check_shapes(shape_of(prediction), shape_of(target))
     terms = [loss(*pair) for pair in zip(scalars(prediction), scalars(target))]
     return average(terms) if len(terms) > 1 else terms[0]

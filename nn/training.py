@@ -6,16 +6,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import autodiff
 from autodiff import Array, Value
 
+from . import classes, losses
+from .architecture import is_built_in
 from .inputs import as_array
 from .layers import Linear, Sequential
-from .losses import mse_loss
 from .module import Module, check_count
 from .neurons import ScalarModule
 from .optimizers import Adam, Optimizer
 
 QUIET_SECONDS = 2  # a run that is over sooner shows no progress bar
+CHECKPOINTS = 100  # at most, in one run
+WORTH_COMPILING = 100  # steps: compiling takes about as long as it saves in this many
+LONGEST_PROGRAM = 100_000  # scalar weights × rows; each pair is a term in the program
+OUR_LOSSES = (
+    *(losses.mse_loss, losses.binary_cross_entropy, losses.binary_cross_entropy_with_logits),
+    *(classes.cross_entropy, classes.categorical_cross_entropy),
+)
 
 
 class History(NamedTuple):
@@ -32,7 +41,7 @@ def fit(
     model: Module,
     X: Any,
     y: Any,
-    loss: Callable[[Any, Any], Any] = mse_loss,
+    loss: Callable[[Any, Any], Any] = losses.mse_loss,
     optimizer: Optimizer | None = None,
     epochs: int = 100,
     batch_size: int | None = None,
@@ -44,7 +53,7 @@ def fit(
 
     An epoch uses each row once: all in one update, or with `batch_size`, in batches that `seed`
     shuffles anew for each epoch. If the loss or a weight stops being finite, the weights go back
-    to the start of the best epoch, and a FloatingPointError says so.
+    to the best of up to 100 checkpoints, and a FloatingPointError says so.
     """
     from tqdm import tqdm
 
@@ -53,6 +62,7 @@ def fit(
     check_count("epochs", epochs, least=0)
     size = len(X) if batch_size is None else batch_size
     check_count("batch_size", size)
+    size = min(size, len(X))
     rng = np.random.default_rng(seed)
 
     def loss_of(X_batch: Any, y_batch: Any) -> Value:
@@ -65,7 +75,9 @@ def fit(
         value.backward()
         return value.item()
 
-    losses: list[float] = []
+    compiled = autodiff.compile(loss_of) if _compiling_pays(model, loss, X, size, epochs) else None
+    means: list[float] = []
+    stride = math.ceil(epochs / CHECKPOINTS)
     best = _Checkpoint(optimizer)
     bar = tqdm(
         total=epochs * math.ceil(len(X) / size),
@@ -75,22 +87,36 @@ def fit(
     )
     with bar, np.errstate(all="ignore"):  # one clear error, in place of many overflow warnings
         for epoch in range(1, epochs + 1):
-            weights, mean = _weights(optimizer), 0.0
+            weights = None if (epoch - 1) % stride else _weights(optimizer)
+            mean = 0.0
             for batch, (X_batch, y_batch) in enumerate(_batches(X, y, size, rng)):
                 optimizer.zero_grad()
-                batch_loss = loss_and_gradients(X_batch, y_batch)
+                moved = epoch + batch > 1  # the first step is a plain one, for debuggers to stop in
+                run = (
+                    compiled if compiled and moved and len(X_batch) == size else loss_and_gradients
+                )
+                batch_loss = run(X_batch, y_batch)
                 if not math.isfinite(batch_loss):
-                    raise best.restore(f"the loss is {batch_loss}", epoch, moved=epoch + batch > 1)
+                    raise best.restore(f"the loss is {batch_loss}", epoch, moved)
                 optimizer.step()
                 mean += batch_loss * (len(X_batch) / len(X))
                 if bar.update():
-                    bar.set_postfix(epoch=epoch, loss=(losses or [batch_loss])[-1], refresh=False)
-            losses.append(mean)
-            best.consider(weights, mean, epoch)
+                    bar.set_postfix(epoch=epoch, loss=(means or [batch_loss])[-1], refresh=False)
+            means.append(mean)
+            if weights:
+                best.consider(weights, mean, epoch)
         if epochs and not _finite(_weights(optimizer)):
             raise best.restore("a weight is not finite", epochs, moved=True)
     optimizer.zero_grad()
-    return History(losses)
+    return History(means)
+
+
+def _compiling_pays(model: Module, loss: Any, X: Array, size: int, epochs: int) -> bool:
+    """Only our own layers and losses are known to do the same on every call."""
+    if loss not in OUR_LOSSES or not is_built_in(model):
+        return False
+    scalars = sum(not p.shape for p in model.parameters())
+    return epochs * (len(X) // size) >= WORTH_COMPILING and scalars * size <= LONGEST_PROGRAM
 
 
 def _batches(X: Array, y: Array, size: int, rng: Any) -> Iterator[tuple[Array, Array]]:

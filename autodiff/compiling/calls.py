@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..define import Op
+from ..ops import where
 from ..support.modes import LIBRARY, CompileError
 from ..value import Value
 
@@ -16,6 +17,8 @@ def is_ours(op: Op) -> bool:
 
 def kind_of_call(node: Value, op: Op) -> tuple[Op, tuple[Any, ...], Any]:
     """Calls of one kind can share a function. Only a user's op needs its shape checked."""
+    if op is where and np.ndim(node.arguments[1]):
+        return op, (), None  # it takes the Python 0 of `where(mask, grad, 0)` as it is
     return op, tuple(map(_scalar_types, node.arguments)), None if is_ours(op) else node.shape
 
 

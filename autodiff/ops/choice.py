@@ -1,40 +1,50 @@
 """Ops that pick one of their inputs. The gradient goes to whichever was picked."""
 
+import math
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..define import NUMBERS, Op, op
-from ..support.data import Array
+from ..support.data import FLOAT32, FLOAT64, Array
+
+BITS = {FLOAT32: np.dtype(np.int32), FLOAT64: np.dtype(np.int64)}
 
 
 class Choice(Op):
-    """Rules mask with `where` all the time, so three plain scalars go the short way."""
+    """Rules mask with `where` all the time, so their usual plain calls go a short way."""
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
-        if len(operands) == 3 and not keywords:
+        if len(operands) == 3 and not keywords and type(operands[2]) in NUMBERS:
             condition, x, y = operands
-            if type(condition) is np.bool and type(x) in NUMBERS and type(y) in NUMBERS:
+            if type(condition) is np.bool and type(x) in NUMBERS:
                 return np.float64(x if condition else y)
+            if _is_masking(condition, x, y):
+                return _masked(x, condition)
         return super().__call__(*operands, **keywords)
+
+
+def _is_masking(condition: Array, x: Array, y: Array) -> bool:
+    """Whether this is `where(mask, x, 0)`, on arrays of one shape."""
+    if type(condition) is not np.ndarray or type(x) is not np.ndarray or type(y) is np.ndarray:
+        return False
+    is_zero = y == 0 and math.copysign(1, y) > 0
+    return (
+        is_zero and condition.shape == x.shape != () and condition.dtype == bool and x.dtype in BITS
+    )
+
+
+def _masked(x: Array, mask: Array) -> Array:
+    """Multiplying the bits by 0 or 1 is exact, even for inf, and far quicker than choosing."""
+    out, bits = np.empty_like(x), BITS[x.dtype]
+    np.multiply(x.view(bits), mask, out.view(bits))
+    return out
 
 
 @partial(Choice, python="x if condition else y")
 def where(condition: Array, x: Array, y: Array) -> Array:
-    if type(x) is np.ndarray and type(condition) is np.ndarray and _blanks_out(condition, x, y):
-        # Multiplying the bits by 0 or 1 is exact, even for inf, and far quicker than choosing.
-        out = np.empty_like(x)
-        np.multiply(x.view(f"i{x.itemsize}"), condition, out=out.view(f"i{x.itemsize}"))
-        return out
-    return np.where(condition, x, y)
-
-
-def _blanks_out(condition: Array, x: Array, y: Array) -> bool:
-    """Whether this is `where(mask, x, 0)` on a large array."""
-    if x.size < 1000 or condition.shape != x.shape or condition.dtype != bool:
-        return False
-    return not np.ndim(y) and y == 0 and not np.signbit(y)
+    return _masked(x, condition) if _is_masking(condition, x, y) else np.where(condition, x, y)
 
 
 @where.wrt("x")

@@ -101,7 +101,9 @@ def sigmoid_dx(grad: Array, out: Array, x: Array) -> Array:
 
 @op(symbol="ReLU", python="0.0 if x <= 0 else x")
 def relu(x: Array) -> Array:
-    return np.maximum(x, 0)
+    if not x.ndim:
+        return 0.0 if x <= 0 else x  # NumPy takes ten times as long over one number
+    return np.maximum(x, 0.0)
 
 
 @relu.wrt("x")

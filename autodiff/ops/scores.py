@@ -9,6 +9,8 @@ from .reductions import Axis, kept
 
 
 def _largest(x: Array, axis: Axis) -> Array:
+    if x.ndim == 2 and axis in (1, -1) and 0 < 4 * x.shape[1] < len(x):
+        return np.maximum.reduce(x.T.copy())[:, None]  # NumPy is slow along many short rows
     return np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf)
 
 

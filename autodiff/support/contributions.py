@@ -86,13 +86,15 @@ class Patches:
         self.patches += other.patches if isinstance(other, Patches) else [((...,), other)]
         return self
 
-    __radd__ = __add__
+    def __radd__(self, other: Any) -> Patches:
+        return Patches(self.shape, self.dtype, (...,), other) + self
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> ndarray:
         total = np.zeros(self.shape, self.dtype)
         for index, grad in self.patches:
             if any(np.ndim(part) for part in index if type(part) not in (int, slice)):
-                np.add.at(total, index, grad)  # an array of indices may name an entry twice
+                # An array of indices may name an entry twice, which `+=` would count once.
+                np.add.at(total, index, np.broadcast_to(grad, total[index].shape))
             else:
                 total[index] += grad
         self.patches = [((...,), total)]

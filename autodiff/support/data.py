@@ -19,6 +19,8 @@ def as_data(x: Any, copy: bool = False) -> Array:
     """NumPy's scalars follow IEEE rules where Python's raise, so scalars and arrays agree."""
     if type(x) is float or type(x) is int:
         return float64(x)
+    if type(x) is ndarray and x.dtype == FLOAT64 and x.ndim and not copy:
+        return x
     array = np.asarray(x)
     if array is not x and isinstance(x, ndarray) and hasattr(x, "mask"):
         raise TypeError("a masked array would lose its mask. Use where(mask, ...) or x.filled(0).")
@@ -45,6 +47,8 @@ def frozen(x: Any) -> Any:
     """A constant, an index or a setting, out of the reach of later edits."""
     if type(x) is ndarray:
         return snapshot(x)
+    if type(x) is float64 or type(x) is int:
+        return x
     if type(x) is list or type(x) is tuple:
         return type(x)(map(frozen, x))
     if type(x) is dict:

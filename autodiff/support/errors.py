@@ -29,7 +29,7 @@ def cut_graph() -> TypeError:
 def lost_update(sign: str) -> TypeError:
     return TypeError(
         f"`p {sign}= ...` would make a new Value and leave this leaf as it is. To update a weight, "
-        f"write `p.data {sign}= lr * p.grad`. To compute a new Value, write `a = a {sign} ...`."
+        f"write `p.data {sign}= ...`. To compute a new Value, write `a = a {sign} ...`."
     )
 
 

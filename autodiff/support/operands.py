@@ -23,37 +23,37 @@ def read(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ..
     An operand stays a `list` only if it holds a Value. When the call will be recorded, arrays
     are frozen, so that its gradient cannot go stale.
     """
-    operands: tuple[Any, ...] = ()
-    arguments: tuple[Any, ...] = ()
-    has_value = has_loose_array = has_float32 = False
-    for operand in given:
-        if type(operand) is Value and type(operand._data) is float64:
-            x, has_value = operand._data, True
-        elif type(operand) is float64:
-            x = operand
-        else:
-            try:
-                operand, x = _standard(op, len(operands), operand)
-            except (TypeError, ValueError) as error:
-                errors.prefix(error, f"{op.name}, input {op.signature.inputs[len(operands)]}")
-                raise
-            if operand is x:
-                has_loose_array = has_loose_array or type(x) is not float64
-            elif type(operand) is not tuple:
-                has_value = True
-            for array in x if type(x) is list else (x,):
-                if type(array) is ndarray and array.dtype == FLOAT32:
-                    has_float32 = True
-        operands += (operand,)
-        arguments += (x,)
+    if len(given) == 1 and type(x := given[0]) is Value and type(x._data) is float64:
+        return given, (x._data,), True  # as in v.tanh(), which needs none of that
 
+    operands, arguments, constants = [*given], [], []
+    has_value = has_float32 = False
+    for i, x in enumerate(given):
+        if isinstance(x, Value) and i not in op.signature.lists:
+            x, has_value = x._data if type(x._data) is float64 else x._frozen(), True
+        elif type(x) is not float64:
+            try:
+                operands[i], x = _standard(op, i, x)
+            except (TypeError, ValueError) as error:
+                errors.prefix(error, f"{op.name}, input {op.signature.inputs[i]}")
+                raise
+            if operands[i] is x:
+                constants.append(i)
+            elif type(operands[i]) is not tuple:
+                has_value = True
+        if type(x) is ndarray:
+            has_float32 = has_float32 or x.dtype == FLOAT32
+        elif type(x) is list and ndarray in map(type, x):
+            has_float32 = has_float32 or any(type(a) is ndarray and a.dtype == FLOAT32 for a in x)
+        arguments.append(x)
+
+    if has_value:
+        for i in constants:
+            operands[i] = arguments[i] = frozen(arguments[i])
     if has_float32:
-        narrowed = tuple(map(_narrowed, arguments, given))
-        operands, arguments = tuple(map(_constants_from, operands, narrowed)), narrowed
-    if has_value and has_loose_array:
-        arguments = tuple([frozen(x) if x is o else x for o, x in zip(operands, arguments)])
-        operands = tuple(map(_constants_from, operands, arguments))
-    return operands, arguments, has_value
+        arguments = list(map(_narrowed, arguments, given))
+        operands = list(map(_constants_from, operands, arguments))
+    return tuple(operands), tuple(arguments), has_value
 
 
 def _standard(op: Op, i: int, x: Any) -> tuple[Any, Any]:
@@ -67,7 +67,7 @@ def _standard(op: Op, i: int, x: Any) -> tuple[Any, Any]:
         x = signature.defaults[signature.inputs[i]]
         if x is None:
             return None, None
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         if signature.is_list(i, x) or (not rule and holds_value(x)):
             return _items(x, rule)
         if rule:

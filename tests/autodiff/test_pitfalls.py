@@ -319,3 +319,12 @@ def test_max_of_a_number_and_zero_is_not_taken_for_an_axis():
         np.max(Value(-2), 0)
     with pytest.raises(ValueError, match=r"minimum\(x, 0\)"):
         ad.min(Value(2), 0)
+
+
+def test_weight_decay_that_goes_nowhere():
+    p = Value(2.0)
+    (p * p).backward()
+    with pytest.raises(TypeError, match=r"p\.data \*="):
+        p *= 0.9
+    with pytest.raises(TypeError, match=r"p\.data /="):
+        p /= 2

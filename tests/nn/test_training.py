@@ -1,4 +1,5 @@
 import gc
+import random
 import subprocess
 import sys
 
@@ -201,3 +202,25 @@ def test_only_long_runs_show_a_bar(capsys, monkeypatch):
 def test_importing_nn_imports_nothing_slow():
     code = "import sys, nn; print({'tqdm', 'safetensors', 'numpy.random'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("loss", ["mse_loss", "cross_entropy", "categorical_cross_entropy"])
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_fit_compiles_our_own_models_to_the_same_result(loss, vectorized, monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(10, 2)), np.eye(2)[rng.integers(2, size=10)]
+    y = y if loss == "mse_loss" else y.argmax(1)
+    passes, backward = [], Value.backward
+    monkeypatch.setattr(Value, "backward", lambda self: passes.append(1) or backward(self))
+
+    def train(loss):
+        passes.clear()
+        random.seed(0)
+        model = nn.MLP(2, [3, 2], "tanh", "softmax")
+        model = model.vectorized() if vectorized else model
+        return nn.fit(model, X, y, loss, epochs=60, batch_size=4).losses, len(passes)
+
+    ours, plain_passes = train(getattr(nn, loss))
+    theirs, all_passes = train(lambda *pair: getattr(nn, loss)(*pair))  # a user's loss
+    assert ours == pytest.approx(theirs, rel=1e-9)
+    assert (plain_passes, all_passes) == (61, 180)  # the first step, and each short last batch
