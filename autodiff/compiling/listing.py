@@ -23,7 +23,7 @@ class Line:
         self.template, self.operands = template, operands
         self.text, self.binding = template.text, template.binding  # how later lines refer to it
         self.label = ""
-        self.gradient_of: Line | None = None
+        self.gradient_of: list[Line] = []  # a sum shares its gradient with its terms
         self.uses = 0
 
 
@@ -90,8 +90,8 @@ class Listing:
         line.text = line.template.text.format(
             *[x.text if x.binding >= needed else f"({x.text})" for x, needed in operands]
         )
-        of = line.gradient_of
-        wish = line.label or (f"d_{of.text}" if of and of.text.isidentifier() else "")
+        named = [f"d_{of.text}" for of in line.gradient_of if of.text.isidentifier()]
+        wish = line.label or (named[0] if named else "")
         if line.uses == 1 and not wish and len(line.text) <= SHORT:
             return ""
         if item := ITEM.fullmatch(line.text):  # X[0][1] is best called X_0_1

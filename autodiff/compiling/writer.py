@@ -52,8 +52,8 @@ class Writer:
         self.gradients = [grads[node] for node in self.learners]
         self.write_all([grad for grad in grads.values() if isinstance(grad, Value)])
         for node in reversed(recording.graph):
-            if isinstance(grad := grads.get(node), Value) and self.lines[grad].gradient_of is None:
-                self.lines[grad].gradient_of = self.lines[node]
+            if isinstance(grad := grads.get(node), Value):
+                self.lines[grad].gradient_of.append(self.lines[node])
         self.results = [loss, *map(self.operand, self.gradients)]
         inputs = [*self.arguments, *(self.lines[node].text for node in self.parameters)]
         self.source = self.listing.source(self.name, inputs, self.results)
