@@ -49,6 +49,7 @@ CORRECT = {
     "offset": (lambda x: (x + 1e6) - 1e6, lambda g, o, x: g),
     "float32": (lambda x: sin(np.float32(x)).astype(float), lambda g, o, x: g * cos(x)),
     "constant": (lambda x: x * x / x**2, lambda g, o, x: g * (2 * x / x**2 - 2 * o / x)),
+    "zero": (lambda x: log(x / x), lambda g, o, x: g / x - g * x / x**2),
     "needs a setting": (scaled, lambda g, o, x, *, by: g * by),
     "masked": (lambda x, mask: where(mask, x, 0), lambda g, o, x, mask: g * mask),
     "mse": (
