@@ -50,7 +50,7 @@ def stage_of_scene(
         marks = "" if number is None else f' data-detail="{number}"'
         if isinstance(shape, Text) and shape.color == style.colors.background:
             marks += ' class="cut-out"'
-        stage.parts.append(f'<g data-key="{escape(shape.key)}"{marks}>{_svg(shape)}</g>')
+        stage.parts.append(f'<g data-key="{escape(shape.key)}"{marks}>{svg_of_shape(shape)}</g>')
 
     for key, detail in details.items():
         lit = sorted({part for name in (key, *detail.lit) for part in parts_under[name]})
@@ -85,7 +85,8 @@ def _every_variant(scene: Scene, frames: Sequence[Frame]) -> list[tuple[Shape, s
     return variants
 
 
-def _svg(shape: Shape) -> str:
+def svg_of_shape(shape: Shape, glow: bool = True) -> str:
+    """SVG elements. With `glow`, the first is of class "glow", for a style sheet to light."""
     if isinstance(shape, Text):
         look = f'font-size="{shape.size:g}" fill="{escape(shape.color)}"'
         look += f' text-anchor="{ANCHORS[shape.align]}"'
@@ -100,11 +101,11 @@ def _svg(shape: Shape) -> str:
     look = f'fill="{escape(fill)}" stroke="{escape(stroke)}" stroke-width="{shape.line:g}"'
     if shape.dashed:
         look += f' stroke-dasharray="{3 * shape.line:g} {2 * shape.line:g}"'
-    if isinstance(shape, Box) and not shape.glows:
-        return f"<{outline} {look}/>"
+    body = f"<{outline} {look}/>{head}"
+    if not glow or (isinstance(shape, Box) and not shape.glows):
+        return body
     # The glow is always there, unseen, which also makes a thin line easy to click.
-    glow = f'<{outline} class="glow" stroke-width="{shape.line + 2 * GLOW:g}"/>'
-    return f"{glow}<{outline} {look}/>{head}"
+    return f'<{outline} class="glow" stroke-width="{shape.line + 2 * GLOW:g}"/>{body}'
 
 
 def _rectangle(box: Box) -> str:

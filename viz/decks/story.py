@@ -129,12 +129,13 @@ class Story:
             title = say("training.about_arc", weight=weight, neuron=reading.symbol(layer, index))
             yield key, Detail(title, "\n".join(lines), _ends(place))
 
-            parameter, _ = reading.parameter(place)
+            parameter, at = reading.parameter(place)
             if parameter not in explanations:
                 explanations[parameter] = write.paths(parameter)
             title = say("training.about_weight", weight=weight)
+            own = f"{write.three_factors(place)}\n" if at else ""  # the paths are a whole array's
             lit = paths_from(reading, place, everything)
-            yield f"{key}/weight", Detail(title, explanations[parameter], lit)
+            yield f"{key}/weight", Detail(title, own + explanations[parameter], lit)
 
         for layer, index in reading.neurons() if reading.rows == 1 else ():
             parts = write.sum, write.output, write.output_gradient, write.sum_gradient

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import matplotlib
@@ -58,16 +58,19 @@ def lines_of(text: str) -> list[str]:
     return [re.sub(r"[\x00-\x1f\x7f]", " ", line) for line in lines]
 
 
+@lru_cache(maxsize=10_000)
 def text_width(text: str, size: float) -> float:
     """The width of the longest line."""
     return size * max(sum(map(_advance, line)) for line in lines_of(text))
 
 
+@lru_cache(maxsize=10_000)
 def text_size(text: str, size: float) -> tuple[float, float]:
     """The width and height of a text of one or more lines."""
     return text_width(text, size), len(lines_of(text)) * size * LINE_HEIGHT
 
 
+@lru_cache(maxsize=10_000)
 def wrap(text: str, size: float, width: float) -> str:
     """Break lines at spaces, and inside a word that is too long by itself, to fit a width."""
     wrapped = []

@@ -2,16 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 from math import prod
 
 import autodiff
+import nn
 from autodiff import Step, Value
 from viz.drawing import Style
 from viz.networks.layers import entry
-from viz.networks.reading import Place, Reading
+from viz.networks.reading import Loss, Place, Reading
 
 ROUNDING = 1e-5  # relative, and wide enough for float32
 MOST_TERMS = 6  # of a sum; a longer one shows its ends
+
+LOSS_FORMULAS: dict[Loss, str] = {
+    nn.mse_loss: "mean((ŷ − y)²)",
+    nn.binary_cross_entropy: "mean(−y ln ŷ − (1 − y) ln(1 − ŷ))",
+    nn.categorical_cross_entropy: "mean(−Σ yₖ ln ŷₖ)",
+    nn.cross_entropy: "mean(−Σ yₖ ln softmax(ŷ)ₖ)",
+}
 
 
 def equation(*sides: str) -> str:
@@ -31,6 +40,10 @@ class Arithmetic:
     @cached_property
     def steps(self) -> list[Step]:
         return autodiff.steps(self.reading.root)
+
+    @cached_property
+    def names(self) -> dict[Value, str]:
+        return autodiff.names(self.reading.root)
 
     @cached_property
     def steps_into(self) -> dict[Value, list[Step]]:
@@ -55,7 +68,8 @@ class Arithmetic:
                 name if source is None else f"{name}·{reading.symbol(layer - 1, source)}"
             )
             numbers.append(self.product(reading.weight(place), *self._carried(place, 0)))
-        return equation("Σ", added(symbols), added(numbers), self.number(reading.sum(layer, index)))
+        in_symbols = added(symbols) if len(symbols) <= 3 else ""  # or the line is too long
+        return equation("Σ", in_symbols, added(numbers), self.number(reading.sum(layer, index)))
 
     def output(self, layer: int, index: int) -> str:
         reading = self.reading
@@ -68,29 +82,56 @@ class Arithmetic:
         )
 
     def loss(self) -> str:
-        reading, sides = self.reading, []
-        if self._is_simple(reading.root):
-            working = autodiff.working(reading.root, self.steps[0].names, self.style.digits)
-            sides = [working.text, working.worked]
-        return equation(reading.loss_symbol, *sides, self.number(reading.loss))
+        reading, root = self.reading, self.reading.root
+        value = self.number(reading.loss)
+        if root.inputs and all(node.label and not node.shape for node in root.inputs):
+            working = autodiff.working(root, self.names, self.style.digits)
+            return equation(reading.loss_symbol, working.text, working.worked, value)
+        formula = LOSS_FORMULAS.get(reading.loss_function, "")
+        if reading.rows == 1 and "Σ" in formula:  # the mean of one row
+            formula = formula.removeprefix("mean(").removesuffix(")")
+        line = equation(reading.loss_symbol, formula, value)
+        if reading.targets is None or reading.targets.size > MOST_TERMS:
+            return line
+        outputs = product(range(reading.rows), range(reading.sizes[-1]))
+        predictions = [reading.output(reading.depth, index, row) for row, index in outputs]
+        numbers = self.number(predictions), self.number(reading.targets.ravel())
+        return f"ŷ = {numbers[0]},  y = {numbers[1]}:  {line}"
 
     def output_gradient(self, layer: int, index: int) -> str:
         reading = self.reading
-        symbol = reading.symbol(layer, index)
         if layer == reading.depth:
-            steps = self.steps_into.get(entry(reading.layer(layer).outputs, 0, index)[0], [])
-            sides = []
-            if len(steps) == 1 and steps[0].node is reading.root and self._is_simple(reading.root):
-                rule = steps[0].written(self.style.digits)
-                sides = [rule.text, rule.worked]
+            sides = self._loss_rule(index)
         else:
             onward = [(layer + 1, j, index) for j in range(reading.sizes[layer + 1])]
-            symbols = [f"{self.by('Σ')} × {reading.weight_name(place)}" for place in onward]
+            symbols = [
+                f"{self.by('Σ')}({reading.symbol(*p[:2])}) × {reading.weight_name(p)}"
+                for p in onward
+            ]
             numbers = [
                 self.product(reading.sum_gradient(*p[:2]), reading.weight(p)) for p in onward
             ]
             sides = [added(symbols) if len(onward) == 1 else "", added(numbers)]
-        return equation(self.by(symbol), *sides, self.number(reading.output_gradient(layer, index)))
+        result = self.number(reading.output_gradient(layer, index))
+        return equation(self.by(reading.symbol(layer, index)), *sides, result)
+
+    def _loss_rule(self, index: int) -> list[str]:
+        """The rule that takes the gradient from the loss to one output, where a single one does."""
+        reading, digits = self.reading, self.style.digits
+        output, _ = entry(reading.layer(reading.depth).outputs, 0, index)
+        steps = self.steps_into.get(output, [])
+        if len(steps) == 1 and steps[0].node.op is autodiff.stack:
+            steps = self.steps_into.get(steps[0].node, [])
+        if len(steps) != 1 or steps[0].node.shape:
+            return []
+        step = steps[0]
+        if step.input.shape:
+            formula = step.written(digits).text.replace(step.names[step.input], "ŷ")
+            formula = formula.replace(f"{self.by(reading.loss_symbol)} × ", "")
+            return [f"({formula}){autodiff.subscript(index + 1)}"]
+        rule = step.written(digits, factor=step.upstream != 1)
+        share = "" if step.upstream == 1 else f"{self.product(step.upstream)} × "
+        return [share + rule.text, share + rule.worked]
 
     def sum_gradient(self, layer: int, index: int) -> str:
         reading = self.reading
@@ -123,8 +164,7 @@ class Arithmetic:
         return self._gradient(place, " × ".join(symbols), [factors])
 
     def paths(self, parameter: Value) -> str:
-        names = dict(self.steps[0].names)
-        explanation = autodiff.Explanation(self.reading.root, parameter, self.steps, names)
+        explanation = autodiff.Explanation(self.reading.root, parameter, self.steps, self.names)
         return explanation.text(self.style.digits)
 
     def update(self, place: Place, lr: float, new: float) -> str:
@@ -173,7 +213,3 @@ class Arithmetic:
                 return [(index, formula, step.local[at] if at else step.local)]
         slopes = [(j, reading.slope(layer, j, index)) for j in range(reading.sizes[layer])]
         return [(j, f"∂{reading.symbol(layer, j)}/∂Σ", s) for j, s in slopes if s is not None]
-
-    def _is_simple(self, root: Value) -> bool:
-        """Whether the loss is one op on scalars that all have names."""
-        return all(node.label and not node.shape for node in root.inputs)

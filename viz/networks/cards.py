@@ -37,7 +37,8 @@ class Form:
 
     stacked: bool  # cells one above the other, not side by side
     padding: float  # above and below the text
-    name_width: float = 125  # at which names wrap
+    leading: float = 1  # added to the height of each cell
+    name_width: float = 170  # at which names wrap
 
 
 class Stencil:
@@ -114,4 +115,4 @@ class Stencil:
             width = max(width, text_width(cell.later, SIZE))
         if cell.sign:
             width += text_width(cell.sign, SIZE) + (6 if len(cell.sign) == 1 else 12)
-        return width + 2 * SIDE, height + 1
+        return width + 2 * SIDE, height + self.form.leading

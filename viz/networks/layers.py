@@ -9,7 +9,7 @@ import numpy as np
 
 import autodiff
 import nn
-from autodiff import Array, Value
+from autodiff import Array, Value, subscript
 from nn.inputs import scalars
 
 
@@ -98,8 +98,10 @@ def find_sums_and_outputs(layers: list[Layer], prediction: Any, rows: int) -> Ar
         sums = [node for node in nodes if node.op is nn.linear and node.operands[1] in weights]
         _check_count(len(sums), len(layers))
         outputs = [node.operands[0] for node in sums[1:]] + [prediction]
-        for layer, node, output in zip(layers, sums, outputs):
+        for number, (layer, node, output) in enumerate(zip(layers, sums, outputs), start=1):
             layer.sums, layer.outputs = node, output
+            node.label = f"S{subscript(number)}"
+            output.label = "ŷ" if output is prediction else f"Z{subscript(number)}"
         return np.reshape(sums[0].arguments[0], (rows, -1))
 
     predictions = scalars(prediction)

@@ -43,21 +43,21 @@ def stroke(text: str, color: str, line: float, style: Style) -> Scene:
     return Scene(40 + label.width, HEIGHT, [sample, label.shapes[0].placed(1, 40, 0)])
 
 
-def flow(entries: Sequence[Scene], width: float) -> Scene:
+def flow(entries: Sequence[Scene], width: float, scale: float = 1) -> Scene:
     """Entries, each drawn around y = 0, in as many centred lines as they need."""
+    scale = min(scale, *(width / entry.width for entry in entries))
     lines: list[list[Scene]] = [[]]
     for entry in entries:
-        if lines[-1] and _width([*lines[-1], entry]) > width:
+        if lines[-1] and scale * _width([*lines[-1], entry]) > width:
             lines.append([])
         lines[-1].append(entry)
     shapes: list[Shape] = []
     for row, line in enumerate(lines):
-        scale = min(1, width / _width(line))
-        left = (width - scale * _width(line)) / 2
+        left, middle = (width - scale * _width(line)) / 2, scale * (row + 0.62) * HEIGHT
         for entry in line:
-            shapes += [shape.placed(scale, left, (row + 0.62) * HEIGHT) for shape in entry.shapes]
-            left += entry.width + SPACE
-    return Scene(width, len(lines) * HEIGHT, shapes)
+            shapes += [shape.placed(scale, left, middle) for shape in entry.shapes]
+            left += scale * (entry.width + SPACE)
+    return Scene(width, scale * len(lines) * HEIGHT, shapes)
 
 
 def _width(line: Sequence[Scene]) -> float:

@@ -83,15 +83,12 @@ class Overview:
     def _close_up(self) -> Chart:
         (layer, index), writer = self.focus, self.writer
         sources = self.shown(layer - 1)
-        cards = [writer.neuron(layer - 1, source).card for source in sources]
-        brief = [
-            replace(card, cells=[c for c in card.cells if c.key.endswith(("/name", "/output"))])
-            for card in cards
-        ]
+        cards = [_brief(writer.neuron(layer - 1, source).card, "output") for source in sources]
+        neuron = writer.neuron(layer, index, sources)
         count = {"shown": len(sources), "all": self.reading.sizes[layer - 1]}
-        heading = self.style.say("network.close_up", name=self.reading.name(*self.focus), **count)
-        before = Column("", [Neuron(card) for card in brief])
-        return Chart([before, Column(heading, [writer.neuron(layer, index, sources)])])
+        heading = self.style.say("network.close_up", name=self.reading.symbol(*self.focus), **count)
+        before = Column("", [Neuron(card) for card in cards])
+        return Chart([before, Column(heading, [replace(neuron, card=_brief(neuron.card))])])
 
     def _stroke(self, number: float) -> tuple[str, float]:
         """The colour and width of a line."""
@@ -166,12 +163,19 @@ class Overview:
             if not compass.upright and text_width("  ".join(lines), SIZE) <= width + 12:
                 lines = ["  ".join(lines)]
         outwards = 1 if layer else -1
-        reach = RADIUS + 6 + (10 * len(lines) if compass.upright else 0)
+        reach = RADIUS + 8 + (10 * len(lines) if compass.upright else 0)
         x, y = compass.point(along + outwards * reach, across)
         text = Text(neuron_key(layer, index), x, y, "\n".join(lines), SIZE, style.colors.ink)
         if compass.upright:
             return text
         return replace(text, align="left" if (outwards > 0) != compass.backwards else "right")
+
+
+def _brief(card: Card, only: str = "") -> Card:
+    """A neuron's card with its name cut to one short line, and `only` one number if given."""
+    name, *numbers = card.cells
+    name = replace(name, text=shorten(name.text, SIZE, LABEL_WIDTH * 0.7))
+    return replace(card, cells=[name, *(cell for cell in numbers if cell.key.endswith(only))])
 
 
 def _sample(count: int, most: int, wanted: Collection[int]) -> Sequence[int | None]:

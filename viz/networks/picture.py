@@ -14,8 +14,9 @@ from viz.networks.overview import Overview
 from viz.networks.reading import Loss, Place, Reading
 
 ALWAYS_LABELLED = 25  # parameters
-NEVER_LABELLED = 400
+NEVER_LABELLED = 150
 SMALLEST_TEXT = 11
+CROWDED_TEXT = 12
 
 
 def network(
@@ -81,8 +82,12 @@ def labelled(writer: Writer, note: str, captions: Iterable[str], smallest: float
     if count > NEVER_LABELLED:
         return None
     width, height = _room(writer.style, note, captions)
-    key = legend.flow(legend.signs(writer.reading, writer.style), width)
-    scene, size = lay_out(writer.chart(), writer.style, (width, height - key.height))
+    chart, signs = writer.chart(), legend.signs(writer.reading, writer.style)
+    for legend_scale in (1, 2 / 3):  # a crowded network needs the room more than its legend does
+        key = legend.flow(signs, width, legend_scale)
+        scene, size = lay_out(chart, writer.style, (width, height - key.height))
+        if size >= CROWDED_TEXT:
+            break
     return legend.above(scene, key) if size >= smallest or count <= ALWAYS_LABELLED else None
 
 

@@ -28,6 +28,7 @@ class Reading:
         self.depth = len(self.layers)
         self.sizes = [self.layers[0].shape[1], *(layer.shape[0] for layer in self.layers)]
         self.rows = 0
+        self.loss_function = loss
         self.loss: float | None = None
         self.targets: Any = None  # [row, output]
         self._names = _given_names(names, x, self.sizes)
