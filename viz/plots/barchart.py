@@ -27,6 +27,8 @@ def bars(
     `highlight` is the name or the position of the one to stand out, such as the true class.
     """
     style = Style.of(options)
+    if names is None and hasattr(values, "iloc"):  # a Series or a DataFrame names its rows
+        names = values.index
     series = {name: floats(row, "the values").ravel() for name, row in named(values).items()}
     if names is None and "" not in series and all(len(row) == 1 for row in series.values()):
         names, series = list(series), {"": np.concatenate(list(series.values()))}

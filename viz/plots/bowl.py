@@ -1,7 +1,8 @@
-"""A function of two weights seen from the side: a mesh, paler where it lies behind itself."""
+"""A function of two weights seen from the side: a mesh, paler underneath and behind itself."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,12 @@ class Bowl:
         colors = style.colors
         marks = self._frame(style)
         wires = self._wires()
-        hidden = self._hidden(wires)
-        for shown, strength, width in [(hidden, 0.14, 1), (~hidden, 0.8, 1.3)]:
-            color = blend(colors.blue, colors.background, strength)
-            shown = shown | np.roll(shown, 1)  # so that the two kinds of line meet
-            points = np.where(shown[:, None], self._seen(wires), np.nan)
-            marks.append(Line(points, color, width=width))
+        above, below = self._sight(wires)
+        behind, underside, upper_side = above & below, below & ~above, ~below
+        for shown, strength in [(behind, 0.1), (underside, 0.4), (upper_side, 0.9)]:
+            joined = shown | np.roll(shown, 1)  # so that one shade of a wire meets the next
+            points = np.where(joined[:, None], self._seen(wires), np.nan)
+            marks.append(Line(points, blend(colors.blue, colors.background, strength), width=1.3))
         for ring in [] if marked is None else self.terrain.rings(marked):
             lifted = np.column_stack([ring, np.full(len(ring), marked)])
             marks.append(Line(self._seen(lifted), colors.orange, width=4))
@@ -37,7 +38,7 @@ class Bowl:
             foot, top = self._seen([(*point[:2], self.terrain.zlim[0]), point])
             marks.append(Line([foot, top], colors.ink, width=1.5, dashed=True))
             marks.append(Dot(top[0], top[1], colors.ink))
-        return Panel(marks, (-0.98, 0.86), (-0.5, 1.2), equal=True, bare=True)
+        return Panel(marks, (-0.98, 0.86), (-0.5, 1.26), equal=True, bare=True)
 
     def _frame(self, style: Style) -> list[Mark]:
         """The floor and the upright axis, with their names and ticks."""
@@ -69,16 +70,16 @@ class Bowl:
         wires = np.concatenate([grid[::every], grid.swapaxes(0, 1)[::every]])
         return np.pad(wires, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 3)
 
-    def _hidden(self, points: np.ndarray) -> np.ndarray:
-        """Whether the line of sight from each point of the surface passes through the surface."""
+    def _sight(self, points: np.ndarray) -> tuple[Any, Any]:
+        """Whether the line from each point to the eye runs above the surface, and whether below."""
         to_eye = np.array([-math.sin(TURN), -math.cos(TURN), math.tan(TILT)])
-        x, y, z = (self._in_cube(points)[:, None] + np.linspace(0.02, 1.3, 40)[:, None] * to_eye).T
+        x, y, z = (self._in_cube(points)[:, None] + np.linspace(0.03, 1.3, 26)[:, None] * to_eye).T
         ground = (self.terrain.z - self.terrain.zlim[0]) / (
             self.terrain.zlim[1] - self.terrain.zlim[0]
         )
         with np.errstate(invalid="ignore"):
             clearance = np.where((x >= 0) & (y >= 0), z - _between(ground, x, y), 0)
-        return (clearance > GRAZING).any(axis=0) & (clearance < -GRAZING).any(axis=0)
+        return (clearance > GRAZING).any(axis=0), (clearance < -GRAZING).any(axis=0)
 
     def _in_cube(self, points: object) -> np.ndarray:
         """Rows of (w₁, w₂, height), each scaled to run from 0 to 1."""

@@ -13,7 +13,7 @@ from viz.plots.charts import Limits
 def plain(x: Any) -> Any:
     """`x` with each Value in it replaced by its data."""
     if isinstance(x, list | tuple):
-        return [plain(item) for item in x]
+        return (list if isinstance(x, list) else tuple)(map(plain, x))
     return x.data if isinstance(x, Value) else x
 
 

@@ -12,6 +12,9 @@ from autodiff import Value, gradients, no_grad, op
 from viz.plots.inputs import floats, texts
 from viz.plots.sampling import Function
 
+Index = tuple[int, ...]
+Place = tuple[int, Index]
+
 
 class Landscape:
     """`landscape(w1, w2)` is the mean loss. It works on a copy, so the model never changes."""
@@ -23,8 +26,7 @@ class Landscape:
         places = [_find(weight, parameters) for weight in weights]
         if places[0] == places[1]:
             raise ValueError("weights must be two different weights, but both are the same one")
-        self._model, copies = deepcopy((model, parameters))
-        self._places = [(copies[i], index) for i, index in places]
+        self._model, self._places = _copy(model, places, loss)
         self._loss = loss
         self._x, self._y = floats(x, "x"), floats(y, "y")
         self.start = tuple(float(np.asarray(p.data)[index]) for p, index in self._places)
@@ -82,7 +84,23 @@ def labels_of(f: Function, labels: Sequence[str] | None, count: int) -> list[str
     return ["w", "J"] if count == 1 else ["w₁", "w₂", "J"]
 
 
-def _find(weight: Any, parameters: list[Value]) -> tuple[int, tuple[int, ...]]:
+def _copy(model: Any, places: list[Place], loss: Function) -> tuple[Any, list[tuple[Value, Index]]]:
+    """A copy of the model, and where the weights are in it. An MLP is far faster as arrays."""
+    if type(model) is nn.MLP and loss in vars(nn).values():  # another loss may count on lists
+        copy = model.vectorized()
+        linears = [part for part in copy if isinstance(part, nn.Linear)]
+        entries: list[tuple[Any, Index]] = []
+        for layer, linear in zip(model.layers, linears):
+            for k, neuron in enumerate(layer.neurons):
+                entries += [(linear.weight, (k, i)) for i in range(len(neuron.w))]
+                entries += [] if neuron.b is None else [(linear.bias, (k,))]
+        if len(entries) == len(model.parameters()):  # no weight is shared
+            return copy, [entries[i] for i, _ in places]
+    copy, parameters = deepcopy((model, list(model.parameters())))
+    return copy, [(parameters[i], index) for i, index in places]
+
+
+def _find(weight: Any, parameters: list[Value]) -> Place:
     """A weight's position among the parameters, and its index within that one."""
     which, index = weight if isinstance(weight, tuple | list) else (weight, ())
     matches = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from viz.drawing import (
@@ -30,6 +31,7 @@ CAPTION_SIZE = 20
 SWATCH = 32  # the width of a mark's sample in the legend
 GAP = 24
 NARROW = 600  # on a narrower slide a caption's lines are expected to wrap
+SMALLEST = (360, 260)  # with less room than this, a plot is scaled down, text and all
 PHONE = 6.4  # inches
 
 
@@ -48,7 +50,7 @@ class Plot(Picture):
         figure = paint(scene, Frame(), self.style)
         with themed(self.style):
             for axes in all_axes:
-                _overlay(figure, axes, scene, top=scene.height - MARGIN - room(self.style)[1])
+                _overlay(figure, axes, self.style)
         return figure
 
     def scenes(self) -> list[Scene]:
@@ -65,7 +67,7 @@ class Plot(Picture):
         return [self._layout(style)[0] for style in styles]
 
     def _layout(self, style: Style) -> tuple[Scene, list[Axes]]:
-        width, height = room(style)
+        width, height = _room(style)
         shapes, top = _legend(self.panels, width, height / 3, style)
         bottom = height
         if self.caption:
@@ -81,6 +83,12 @@ class Plot(Picture):
         for axes in all_axes:
             shapes += shapes_of(axes, style.colors)
         return Slide(Scene(width, height, shapes), style).scene, all_axes
+
+
+def _room(style: Style) -> tuple[float, float]:
+    width, height = room(style)
+    zoom = max(1, SMALLEST[0] / width, SMALLEST[1] / height)
+    return zoom * width, zoom * height
 
 
 def _cells(area: Area, count: int, stacked: bool) -> list[Area]:
@@ -136,9 +144,12 @@ def _swatch(mark: Line | Dot | Bar, x: float, y: float, style: Style) -> Shape:
     return Arrow("legend", ends, mark.color, min(mark.width, 4), 13 * mark.head, mark.dashed)
 
 
-def _overlay(figure: Figure, axes: Axes, slide: Scene, top: float) -> None:
+def _overlay(figure: Figure, axes: Axes, style: Style) -> None:
     area, panel = axes.area, axes.panel
-    left, bottom = (MARGIN + area.left) / slide.width, 1 - (top + area.bottom) / slide.height
-    overlay = figure.add_axes((left, bottom, area.width / slide.width, area.height / slide.height))
+    width, height = _room(style)
+    scale = room(style)[0] / width
+    left, bottom = (MARGIN + scale * np.array([area.left, height - area.bottom])) / style.points
+    across, up = scale * np.array([area.width, area.height]) / style.points
+    overlay = figure.add_axes((left, bottom, across, up))
     overlay.set(yscale="log" if panel.log else "linear", xlim=panel.xlim, ylim=panel.ylim, zorder=2)
     overlay.set_axis_off()

@@ -79,7 +79,7 @@ def html(table: Written, colors: Colors) -> str:
 
 _CSS = (
     ".arcgrad-table{overflow-x:auto;max-width:100%}"
-    ".arcgrad-table table{border-collapse:collapse;margin:auto;color:inherit}"
+    ".arcgrad-table table{border-collapse:collapse;margin:auto;color:inherit;word-break:keep-all}"
     ".arcgrad-table :is(th,td){padding:.35em .7em;text-align:left;"
     "border-bottom:1px solid var(--rule)}"
     ".arcgrad-table th{border-bottom:2px solid}"

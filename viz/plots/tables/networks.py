@@ -60,7 +60,7 @@ def loss_table(
     bad_above: float | None = None,
     **options: Unpack[Options],
 ) -> Table:
-    """Each case's target, prediction, working and loss, and in the last row their mean.
+    """Each case's target, prediction, working and loss, and under several their mean.
 
     `names` name the cases and `classes` the classes. `bad_above` adds a verdict on each loss.
     """
@@ -86,7 +86,7 @@ def loss_table(
     last = [style.say("tables.mean"), *[None] * (len(headers) - 2), mean]
     if bad_above is not None:
         headers, last = [*headers, style.say("tables.verdict")], [*last, None]
-    return Table(headers, [*rows, last], **options)
+    return Table(headers, [*rows, last] if len(rows) > 1 else rows, **options)
 
 
 def _working(loss: Any, guess: np.ndarray, truth: np.ndarray, style: Style) -> dict[str, Any]:

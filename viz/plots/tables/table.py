@@ -90,7 +90,7 @@ class Table:
         return f'<!doctype html>\n<meta charset="utf-8">\n{self.html()}'
 
     def _written(self) -> markup.Written:
-        numeric = [
+        numeric = [  # a column of numbers may end in a word
             all(isinstance(row[i], Real) or str(row[i]) in ("", "None") for row in self.rows[:-1])
             and any(isinstance(row[i], Real) for row in self.rows)
             for i in range(len(self.headers))
@@ -101,6 +101,8 @@ class Table:
     def _cell(self, cell: Any) -> str:
         if cell is None:
             return ""
+        if isinstance(cell, tuple):
+            return f"({', '.join(map(self._cell, cell))})"
         if isinstance(cell, list | np.ndarray) and np.iterable(cell):
             return f"[{', '.join(map(self._cell, cell))}]"
         if isinstance(cell, Integral):

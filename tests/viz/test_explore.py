@@ -1,0 +1,169 @@
+import itertools
+
+import pytest
+
+import autodiff as ad
+import nn
+import viz
+
+
+def frame(lr=0.5, start=4, step=0, lang="en"):
+    return viz.descent(lambda w: (w - 2) ** 2, start, lr, 3, step=step, xlim=(-2, 6), lang=lang)
+
+
+@pytest.fixture(scope="module")
+def descent():
+    return viz.explore(frame, lr=[0.1, 0.5], start=range(5), step=viz.Stepper(range(4)))
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    return lambda explorer: page.goto(explorer.save(tmp_path / "page.html").as_uri())
+
+
+def shown(page):
+    return "\n".join(page.locator(".explore-stage svg:visible text").all_text_contents())
+
+
+def slide(page, name, position):
+    page.locator(f"[data-name={name}] input").fill(str(position))
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_every_combination_shows_its_own_frame(descent, show, page):
+    show(descent)
+    assert frame().caption in shown(page)  # the function's defaults
+    for lr, start in itertools.product([0.1, 0.5], [0, 3]):
+        click(page, str(lr))
+        slide(page, "start", start)
+        for step in range(4):
+            slide(page, "step", step)
+            assert frame(lr, start, step).caption in shown(page)
+
+
+def test_step_play_and_reset(descent, show, page):
+    page.clock.install()
+    show(descent)
+    page.clock.pause_at("2100-01-01")
+    click(page, "Step")
+    assert "step 1:" in shown(page)
+    click(page, "Reset")
+    assert "step 0:" in shown(page)
+    click(page, "Play")
+    page.clock.run_for(900)
+    click(page, "Pause")
+    page.clock.run_for(5000)
+    assert "step 2:" in shown(page)
+    click(page, "Play")
+    page.clock.run_for(5000)
+    assert "step 3:" in shown(page)
+    assert page.get_by_role("button", name="Step").is_disabled()
+
+
+def test_another_control_resets_and_stops_the_stepper(descent, show, page):
+    page.clock.install()
+    show(descent)
+    for change in (lambda: click(page, "0.1"), lambda: slide(page, "start", 1)):
+        click(page, "Play")
+        change()
+        page.clock.run_for(5000)
+        assert "step 0:" in shown(page)
+
+
+def test_several_on_one_page_are_independent(descent, page):
+    page.set_content(descent._repr_html_() + descent.html())
+    first, second = page.locator(".arcgrad-explore").all()
+    click(second, "Step")
+    assert "step 0:" in shown(first)
+    assert "step 1:" in shown(second)
+
+
+def test_on_a_phone_it_fits_and_can_be_read(show, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    show(viz.explore(lambda step: frame(step=step, lang="ko"), step=viz.Stepper(range(4))))
+    click(page, "한 단계")
+    assert "단계 1:" in shown(page)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    (picture,) = page.locator("svg:visible").all()
+    assert 18 * picture.evaluate("svg => svg.getScreenCTM().a") >= 12
+
+
+def test_the_first_frame_shows_without_scripts(descent, page):
+    page.set_content(descent.html().partition("<script>")[0])
+    assert frame().caption in shown(page)
+
+
+def test_pictures_tables_and_text_together_with_text_as_typed(show, page):
+    text = "</script></template></svg><b>'\"&amp; 가중치"
+
+    def views(z, name):
+        table = viz.Table([name], [[ad.sigmoid(z)]])
+        return viz.plot({name: ad.sigmoid}, points=[z]), table, name
+
+    show(
+        viz.explore(
+            views, z=[-1000, -2.15, 0, 1, 1000], name=viz.Buttons({"a": "a", text: text}, text)
+        )
+    )
+    page.locator("button").last.click()
+    slide(page, "z", 1)
+    assert page.locator("output").inner_text() == "−2.15"
+    assert page.locator("th, td, .explore-text").all_inner_texts() == [text, "0.1043", text]
+    assert text in shown(page)
+    assert page.locator("b").count() == 0
+
+
+def test_any_picture_and_changes_to_its_figure_are_shown(show, page):
+    def marked(word):
+        picture = viz.plot(ad.sin)
+        picture.figure.axes[0].text(0, 0, word)
+        return picture, viz.decision_boundary(nn.Linear(2, 2), [[0, 1], [1, 0]], [0, 1])
+
+    show(viz.explore(marked, word=["one", "two"]))
+    click(page, "two")
+    assert "two" in shown(page) and "one" not in shown(page)
+    links = page.locator(".explore-stage use").evaluate_all(
+        "uses => uses.map(use => document.querySelector(use.getAttribute('href')) !== null)"
+    )
+    assert links and all(links)
+
+
+def test_what_repeats_is_stored_once(descent):
+    one = viz.explore(frame, lr=[0.1])
+    assert len(descent.html()) - len(one.html()) < 2000 * len(descent)
+    assert descent.html() == descent.html()
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [{"a": range(50), "b": range(41)}, {"a": range(10**30)}, {"a": itertools.count()}],
+)
+def test_too_many_combinations_are_refused_before_any_is_drawn(choices):
+    with pytest.raises(ValueError, match="at most 2,000"):
+        viz.explore(lambda **chosen: pytest.fail("drawn"), **choices)
+
+
+def test_close_values_get_names_that_differ():
+    assert viz.Slider([1.00001, 1.00002, 0.1 + 0.2]).names == ["1.00001", "1.00002", "0.3"]
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda: viz.explore(frame), "at least one"),
+        (lambda: viz.explore(frame, lr=0.1), "list of values"),
+        (lambda: viz.explore(frame, lr=[]), "empty"),
+        (lambda: viz.explore(frame, rate=[1]), "rate"),
+        (lambda: viz.explore(frame, step=[1, 9]), "drawing {'step': 9}"),
+        (lambda: viz.explore(lambda a: None, a=[1]), "must return"),
+        (lambda: viz.Slider([1, 2], start=3), "not among"),
+        (lambda: viz.explore(frame, lr=viz.Stepper([1]), step=viz.Stepper([1])), "only one"),
+        (lambda: viz.explore(frame, lr=[1]).save("page.png"), r"\.html"),
+    ],
+)
+def test_bad_input_names_its_cause(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()

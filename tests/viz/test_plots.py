@@ -1,0 +1,325 @@
+import math
+import random
+from functools import partial
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import autodiff as ad
+import nn
+import viz
+from viz.plots.charts import Bar, Dot, Line
+
+X, Y = nn.student_data()
+COLORS = viz.plot(ad.sin).style.colors
+
+
+def J(w):
+    return (w - 2) ** 2
+
+
+def bowl(w1, w2):
+    return (w1 - 2) ** 2 + (w2 - 1) ** 2
+
+
+def marks(picture, kind, color=None, panel=-1):
+    found = [mark for mark in picture.panels[panel].marks if isinstance(mark, kind)]
+    return [mark for mark in found if color in (None, mark.color)]
+
+
+def vector(picture, color):
+    (arrow,) = [line for line in marks(picture, Line, color) if line.head]
+    return np.diff(np.array(arrow.points, float), axis=0)[0]
+
+
+def landscape():
+    return viz.loss_over(nn.student_network(), X, Y, ("w₁₁", "w₁₂"))
+
+
+LONG = "a very long name, " * 12
+GALLERY = {
+    "plot": partial(viz.plot, ad.sigmoid, (-8, 8), points=[-2.15, -2.1, 1000]),
+    "pole": partial(viz.plot, lambda x: 1 / x, (-1, 1.01)),
+    "flat": partial(viz.plot, lambda x: 3),
+    "tiny": partial(viz.plot, lambda x: 1e-9 * x + 5, (1e6, 1e6 + 1)),
+    "long": partial(viz.plot, {LONG + str(i): ad.sin for i in range(20)}, labels=(LONG, LONG)),
+    "tangents": partial(viz.tangents, J, [0, 2, 4]),
+    "secants": partial(viz.secants, J, 4, [1, 0.1, -0.01]),
+    "function": partial(viz.function, ad.log),
+    "bars": partial(viz.bars, {"a": [30, -80, 85], "b": [90, 20, 95]}, [LONG, "고양이", "c"]),
+    "many bars": partial(viz.bars, np.arange(150) / 7),
+    "step": partial(viz.descent, J, 4, step=2),
+    "rates": partial(viz.descent, J, 4, [0.1, 0.5, 1.0, 1.1]),
+    "overflow": partial(viz.descent, lambda w: w**4, 3, 1, 50, step=40),
+    "overflow in two": partial(viz.descent, bowl, (4, 0), 1e9, 60, step=33),
+    "at the minimum": partial(viz.descent, bowl, (2, 1), step=0),
+    "two weights": partial(viz.descent, bowl, (4, 0), step=1),
+    "surface": partial(viz.surface, bowl, (-1, 5), (-2, 4), level=4, at=(4, 0)),
+    "holes": partial(viz.surface, lambda a, b: ad.log(a) * b),
+    "level ground": partial(viz.surface, lambda a, b: 0 * a, at=(0, 0)),
+    "network": lambda **options: viz.surface(landscape(), **options),
+    "losses": partial(viz.loss_curve, {"a": np.geomspace(2e3, 4, 500), "b": [3e3, 1e200, np.inf]}),
+    "boundary": partial(viz.decision_boundary, lambda p: p, [[0, 1], [1, 0]], [1, 0]),
+}
+
+
+@pytest.mark.parametrize("name", GALLERY)
+@pytest.mark.parametrize("options", [{}, {"lang": "ko", "title": "제목", "size": (6.4, 9)}])
+def test_every_plot_is_legible(name, options, measure):
+    measure(GALLERY[name](**options)).check(18)
+
+
+@pytest.mark.parametrize("format", ["svg", "png", "pdf"])
+def test_the_same_plot_gives_the_same_bytes(format):
+    assert GALLERY["surface"]().render(format) == GALLERY["surface"]().render(format)
+
+
+def test_text_stays_text():
+    text = "w_{1} <b> $5 a&amp;b </script> 가중치"
+    svg = ElementTree.fromstring(viz.plot({text: J}, caption=text).render("svg"))
+    assert [element.text for element in svg.iter()].count(text) == 2
+
+
+@pytest.mark.parametrize("size", [(12, 7), (3, 2)])
+def test_the_matplotlib_axes_lie_on_the_data(size):
+    picture = viz.plot(J, (0, 5), points=[4], title="A title", caption="and a caption", size=size)
+    (dot,) = [artist for artist in picture.figure.artists if artist.get_label() == "dot"]
+    centre = dot.get_window_extent().get_points().mean(axis=0)
+    assert picture.figure.axes[0].transData.transform((4, 4)) == pytest.approx(centre, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        np.exp,
+        math.exp,
+        lambda x: x.exp(),
+        lambda x: ad.exp(x) if x > 0 else 1 / ad.exp(-x),
+        lambda x: np.exp(x) / np.size(x),  # would give other numbers for an array
+    ],
+)
+def test_functions_however_written(f):
+    x, y = marks(viz.plot(f, (-1, 1)), Line)[0].points.T
+    np.testing.assert_allclose(y, np.exp(x))
+
+
+def test_a_curve_is_not_joined_across_a_pole():
+    (line,) = marks(GALLERY["pole"](), Line)
+    assert not (line.points[1:, 1] * line.points[:-1, 1] < 0).any()
+
+
+def test_a_point_beyond_the_axes_is_hollow_at_their_edge(measure):
+    picture = viz.plot(ad.sigmoid, (-8, 8), points=[-2.15, 1000])
+    assert [(dot.x, dot.hollow) for dot in marks(picture, Dot)] == [(-2.15, False), (8, True)]
+    assert {"(−2.15, 0.1043)", "(1000, 1)"} <= set(measure(picture).texts)
+
+
+def test_tangents_and_secants(measure):
+    assert {"slope −4", "slope 0", "slope 4"} <= set(measure(GALLERY["tangents"]()).texts)
+    slopes = [
+        vector[1] / vector[0]
+        for line in marks(viz.secants(J, 4, [1, -0.5]), Line)
+        if line.name
+        for vector in np.diff(line.points, axis=0)
+    ]
+    assert slopes == pytest.approx([4, 5, 3.5])
+    assert [row[-1] for row in viz.secant_table(J, 4).rows] == pytest.approx([5, 4.1, 4.01])
+
+
+@pytest.mark.parametrize("op", [ad.relu, ad.abs, ad.sqrt, ad.log, ad.tanh, ad.exp, ad.sigmoid])
+def test_function_finds_no_fault_in_a_right_rule(op):
+    picture = viz.function(op)
+    assert len(marks(picture, Dot)) >= 12
+    assert not marks(picture, Dot, COLORS.red)
+
+
+def test_function_shows_a_rule_that_is_one_percent_off():
+    @ad.op
+    def cube(x):
+        return x**3
+
+    cube.wrt("x")(lambda grad, out, x: grad * 3.03 * x**2)
+    assert len(marks(viz.function(cube), Dot, COLORS.red)) > 20
+
+
+def test_bars_from_values_mappings_and_frames():
+    def heights(*args, **options):
+        return [bar.height for bar in marks(viz.bars(*args, **options), Bar)]
+
+    assert heights(nn.student_network()(X)) == pytest.approx([30.002202, 80.007392, 85.027382])
+    assert heights({"cat": 0.7, "dog": 0.3}) == [0.7, 0.3]
+    assert heights(pd.DataFrame({"a": [1, 2], "b": [3, 4]})) == [1, 2, 3, 4]
+    (chosen,) = marks(viz.bars([5, 6], ["a", "b"], highlight="b"), Bar, COLORS.orange)
+    assert chosen.height == 6
+
+
+def test_descent_numbers():
+    (run,) = viz.descent(J, 4, 0.1, 3).runs
+    assert run.weights[:, 0] == pytest.approx([4, 3.6, 3.28, 3.024])
+    assert run.gradients[:, 0] == pytest.approx([4, 3.2, 2.56, 2.048])
+    assert run.losses == pytest.approx([4, 2.56, 1.6384, 1.048576])
+    for start in [(4, 0), [4, 0], np.array([4, 0]), pd.Series([4, 0])]:
+        rows = viz.descent(bowl, start, steps=2).table().rows
+        assert rows[2] == pytest.approx([2, 3.28, 0.36, 2.56, -1.28, 2.048])
+
+
+@pytest.mark.parametrize("name", ["Adam", "RMSprop", "SGD"])
+def test_descent_follows_pytorch(name):
+    torch = pytest.importorskip("torch")
+    w = torch.tensor([4.0, 0.0], dtype=torch.float64, requires_grad=True)
+    optimizer = getattr(torch.optim, name)([w], lr=0.05)
+    for _ in range(20):
+        optimizer.zero_grad()
+        bowl(*w).backward()
+        optimizer.step()
+    picture = viz.descent(bowl, (4, 0), 0.05, 20, optimizer=getattr(nn, name), step=3)
+    assert picture.runs[0].weights[-1] == pytest.approx(w.detach().numpy(), abs=1e-10)
+    assert ("0.05 ×" in picture.caption) == (name == "SGD")
+
+
+def test_only_a_diverging_run_is_drawn_as_diverging(measure):
+    picture = GALLERY["rates"]()
+    assert [run.diverged for run in picture.runs] == [False, False, False, True]
+    assert "η = 1.1: diverges" in measure(picture).texts
+    assert np.ptp(picture.panels[0].xlim) < 12  # the others can still be seen
+    assert picture.table().rows[1] == pytest.approx([1, 3.6, 2, 0, -0.4])
+    assert GALLERY["overflow"]().runs[0].diverged
+
+
+def test_a_step_shows_gradient_update_and_next_point():
+    picture = viz.descent(bowl, (4, 0), step=1)
+    green = vector(picture, COLORS.green)
+    assert green / green[0] == pytest.approx([1, -0.5]) and green[0] > 0
+    assert vector(picture, COLORS.blue) == pytest.approx([-0.32, 0.16])
+    (hollow,) = [dot for dot in marks(picture, Dot) if dot.hollow]
+    assert (hollow.x, hollow.y) == pytest.approx((3.28, 0.36))
+    assert viz.descent(J, 0, step=0).caption.endswith("w ← 0 − 0.1 × (−4) = 0.4")
+
+
+@pytest.mark.parametrize("f, start, lr", [(J, 4, 0.1), (J, 4, 1.1), (bowl, (4, 0), 0.1)])
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_axes_stay_still_from_step_to_step(f, start, lr, lang):
+    def axes(step):
+        scenes = viz.descent(f, start, lr, step=step, lang=lang).scenes()
+        return [
+            shape for scene in scenes for shape in scene.shapes if shape.key in ("axes", "tick")
+        ]
+
+    assert axes(0)
+    assert all(axes(step) == axes(0) for step in range(1, 11))
+
+
+def test_descent_leaves_outside_values_alone():
+    target = ad.Value(2.0)
+    assert viz.descent(lambda w: (w - target) ** 2, 4, 0.5, 1).runs[0].weights[-1] == 2
+    assert (target.data, target.grad) == (2, 0)
+
+
+def test_surface_marks_a_level_and_sums_the_partials():
+    picture = GALLERY["surface"]()
+    (ring,) = marks(picture, Line, COLORS.orange)
+    np.testing.assert_allclose(bowl(*ring.points.T), 4, atol=0.01)
+    assert marks(picture, Line, COLORS.orange, panel=0)
+    across, up, total = (vector(picture, c) for c in (COLORS.blue, COLORS.purple, COLORS.green))
+    assert across + up == pytest.approx(total)
+    assert total / total[0] == pytest.approx([1, -0.5]) and total[0] > 0
+
+
+def test_a_network_landscape_has_its_gradient_and_leaves_it_unchanged():
+    model = nn.student_network()
+    nn.mse_loss(model(X), Y).backward()
+    before = [(p.data, p.grad) for p in model.parameters()]
+    array_model = model.vectorized()
+    weight = array_model[0].weight
+    for f in [
+        viz.loss_over(model, X, Y, model.parameters()[:2]),
+        viz.loss_over(model, pd.DataFrame(X), Y, (0, "w₁₂")),
+        viz.loss_over(array_model, X, Y, [(weight, (0, 0)), ("W₁", (0, -1))]),
+    ]:
+        (run,) = viz.descent(f, lr=1e-5, steps=2).runs
+        assert run.losses[0] == pytest.approx(2433.358683)
+        assert run.gradients[0] == pytest.approx([before[0][1], before[1][1]])
+    assert [(p.data, p.grad) for p in model.parameters()] == before
+    assert weight.data[0].tolist() == [-0.8, 1.4] and not weight.grad.any()
+
+
+@pytest.mark.parametrize("loss", [nn.mse_loss, lambda guesses, y: nn.mse_loss(guesses, y)])
+def test_a_landscape_finds_every_weight_of_a_network(loss):
+    model = nn.student_network()
+    nn.mse_loss(model(X), Y).backward()
+    for p in model.parameters()[1:]:
+        f = viz.loss_over(model, X, Y, (p, 0), loss)
+        assert ad.grad(f)(*f.start) == pytest.approx(p.grad)
+
+
+def test_loss_curve_goes_logarithmic_only_over_a_wide_positive_range():
+    runs = [[100, 50], [1000, 1], [1000, 0], nn.History([1e3, 1e-3])]
+    assert [viz.loss_curve(run).panels[0].log for run in runs] == [False, True, False, True]
+
+
+def class_at(picture, point):
+    """Which class's region is painted at a point."""
+    regions = [c for c in picture.figure.axes[0].collections if c.filled]
+    (found,) = [
+        k for k, region in enumerate(regions) if region.get_paths()[0].contains_point(point)
+    ]
+    return found
+
+
+@pytest.mark.parametrize(
+    "output, loss, targets",
+    [
+        ("sigmoid", nn.binary_cross_entropy, [0, 0, 1, 1]),
+        ("identity", nn.binary_cross_entropy_with_logits, [0, 0, 1, 1]),
+        ("identity", nn.mse_loss, [0, 0, 1, 1]),
+        ("identity", nn.mse_loss, [-1, -1, 1, 1]),
+    ],
+)
+def test_the_boundary_of_one_output_lies_between_the_classes(output, loss, targets):
+    random.seed(0)
+    points = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
+    model = nn.MLP(2, [1], output=output)
+    nn.fit(model, points, targets, loss, nn.SGD(model.parameters(), lr=0.3), epochs=60)
+    for same in (model, model.vectorized(), model.layers[0].neurons[0]):
+        picture = viz.decision_boundary(same, points, targets)
+        assert [class_at(picture, (x, 0)) for x in (-0.05, 0.05)] == [0, 1]
+
+
+def test_the_boundary_of_three_classes(measure):
+    points = pd.DataFrame({"height": [1, 0, -1], "width": [0, 1, -1]})
+    model = nn.Linear.from_weights(points.to_numpy())
+    picture = viz.decision_boundary(model, points, np.eye(3), classes=["cat", "dog", "소"])
+    assert [class_at(picture, point) for point in points.to_numpy()] == [0, 1, 2]
+    assert {"height", "소"} <= set(measure(picture).texts)
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda: viz.plot(J, (3, 1)), "low < high"),
+        (lambda: viz.plot(J, (0, "1")), "real numbers"),
+        (lambda: viz.plot(lambda x: [x, x]), "one number"),
+        (lambda: viz.secants(J, 4, 0), "two points"),
+        (lambda: viz.function(ad.multiply), "2 inputs"),
+        (lambda: viz.bars([1, 2], ["a"]), "2 names"),
+        (lambda: viz.bars([1, 2], highlight="cat"), "highlight"),
+        (lambda: viz.descent(J), "give a start"),
+        (lambda: viz.descent(bowl, 4), "two finite numbers"),
+        (lambda: viz.descent(J, [1, 2], [0.1, 0.2, 0.3]), "one for each"),
+        (lambda: viz.descent(J, 4, step=11), "from 0 to steps=10"),
+        (lambda: viz.descent(J, 4, steps=10**9), "100,000"),
+        (lambda: viz.descent(ad.log, -1), "cannot start"),
+        (lambda: viz.descent(lambda w: w[0] * w[1], (4, 0)), "one scalar Value for each weight"),
+        (lambda: viz.surface(nn.student_network()), "loss_over"),
+        (lambda: viz.surface(bowl, level=-1), "no contour"),
+        (lambda: viz.loss_over(nn.student_network(), X, Y, ("w9", 0)), "w₁₁"),
+        (lambda: viz.loss_over(nn.student_network(), X, Y, (0, "w₁₁")), "different"),
+        (lambda: viz.loss_curve([]), "one or more"),
+        (lambda: viz.decision_boundary(nn.MLP(2, [1]), X, Y), "y has 3"),
+    ],
+)
+def test_bad_input_names_its_cause(call, message):
+    with pytest.raises((TypeError, ValueError, IndexError), match=message):
+        call()
