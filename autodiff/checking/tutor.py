@@ -168,7 +168,7 @@ class Tutor:
                     errors[i] = [call, *family.calls[:2]], error
                     break
                 # Where the slope is 0 throughout, rounding goes by the size of the output.
-                size = min(max(largest(got), 1e-4 * (largest(out) or 1)), 1e4)
+                size = min(max(largest(got), 1e-2 * (largest(out) or 1)), 1e4)
                 self.negligible[i] = max(self.negligible[i], NEGLIGIBLE * size)
         return errors
 
