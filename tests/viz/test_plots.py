@@ -211,6 +211,18 @@ def test_axes_stay_still_from_step_to_step(f, start, lr, lang):
     assert all(axes(step) == axes(0) for step in range(1, 11))
 
 
+def test_steep_walls_do_not_flatten_two_valleys():
+    picture = viz.descent(lambda w: w**4 - 3 * w**2 + w, [2, -2], 0.02, 60)
+    assert [run.weights[-1, 0] for run in picture.runs] == pytest.approx([1.131, -1.301], abs=1e-3)
+    low, high = picture.panels[0].ylim
+    assert low < -3.5 and 6 < high < 20
+
+
+def test_arrows_near_an_edge_shrink_to_fit():
+    picture = viz.surface(bowl, (-1, 5), (-2, 4), at=(4, 0))
+    assert 0.4 < vector(picture, COLORS.green)[0] <= 1
+
+
 def test_descent_leaves_outside_values_alone():
     target = ad.Value(2.0)
     assert viz.descent(lambda w: (w - target) ** 2, 4, 0.5, 1).runs[0].weights[-1] == 2

@@ -15,7 +15,7 @@ from viz.plots.curves import on_curve
 from viz.plots.inputs import around, limits
 from viz.plots.landscape import labels_of, start_of
 from viz.plots.runs import Run, coordinates, runs_of
-from viz.plots.sampling import Function
+from viz.plots.sampling import Function, curve
 from viz.plots.tables import Table
 
 MOST_DOTS = 60  # on one path; its line goes on
@@ -77,9 +77,11 @@ def descent(
     count = runs[0].weights.shape[1]
     names = labels_of(f, labels, count)
     spans = _view(runs)
+    free = xlim is None and ylim is None
     xlim = spans[0] if xlim is None else limits(xlim, "xlim")
     if count == 1:
         panel = on_curve(f, [], xlim, ylim, names, style.colors.muted)
+        panel = _without_high_walls(panel, f, runs) if free else panel
     else:
         terrain = Terrain(f, xlim, spans[1] if ylim is None else limits(ylim, "ylim"), names)
         panel = terrain.contours(style)
@@ -125,6 +127,17 @@ def _view(runs: list[Run]) -> list[Limits]:
         return [around([*seen, *mirrored], 0.25)]
     half = np.maximum(half, half.max() * np.array([1.2, 0.7]))
     return [around([m - h, m + h], 0.35) for m, h in zip(middle, half)]
+
+
+def _without_high_walls(panel: Panel, f: Function, runs: list[Run]) -> Panel:
+    """Cut the curve off above the paths, so that steep sides do not flatten the valleys."""
+    losses = np.concatenate([run.losses for run in runs])
+    if any(run.diverged for run in runs) or np.isclose(losses.min(), losses.max()):
+        return panel
+    low, high = panel.ylim
+    bottom = np.nanmin([*losses, *curve(f, panel.xlim)[:, 1]])
+    floor, ceiling = around([bottom, 2 * losses.max() - bottom])
+    return replace(panel, ylim=(max(low, floor), min(high, ceiling)))
 
 
 def _path(run: Run, step: int | None, color: str, style: Style) -> list[Mark]:

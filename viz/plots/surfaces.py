@@ -78,6 +78,12 @@ def _arrows(
     usual, own = max(filter(np.isfinite, lengths), default=0), math.hypot(*gradient)
     # ...unless that would make this one too short to see, or too long to fit.
     scale = arrow_scale(usual if usual / 6 < own < 1.5 * usual or not own else own, terrain.xlim)
+    low, high = np.transpose([terrain.xlim, terrain.ylim])
+    for factor in (1, 0.5, 0.25):  # near an edge
+        tip = at + factor * scale * np.array(gradient)
+        if ((low <= tip) & (tip <= high)).all():
+            scale *= factor
+            break
     (x, y), (dx, dy) = at, scale * np.array(gradient)
     colors, (w1, w2, name) = style.colors, terrain.labels
     return [
