@@ -1,0 +1,127 @@
+"""Chapter 7: a weight's gradient as three factors, many updates, and local minima."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+import autodiff as ad
+import nn
+import viz
+from demos.lecture import Chapter, publish
+
+WEIGHT, INPUT, TARGET = 2, 3, 10
+RATES = [1, 0.01]
+
+X, Y = [[1, 2], [2, 0], [3, 1], [0, 3], [2, 2], [1, 1]], [8, 4, 9, 10, 9, 5]
+LR, UPDATES = 0.01, 20
+BATCH_SIZES, EPOCHS = [6, 2, 1], 5
+
+# Noisy samples of sin(x). Fitting sin(wx) to them gives a loss with two valleys.
+WAVE_X = np.linspace(0.25, 2, 8)
+WAVE_Y = np.sin(WAVE_X) + np.random.default_rng(0).normal(0, 0.1, len(WAVE_X))
+WAVE_LR, WAVE_STEPS, WAVE_STARTS, WAVE_RANGE = 0.3, 60, [2.5, 3.3], (0, 5.7)
+
+TRIALS = 50  # of descent on one case at a time
+
+FACTORS = r"$\dfrac{\partial L}{\partial w} = 2(\hat{y} - y) \times f\,'(s) \times x$"
+WAVE = r"$\hat{y} = \sin(wx)$"
+
+
+def wave_loss(w: Any, cases: Any = slice(None)) -> Any:
+    return ad.mean((ad.sin(w * WAVE_X[cases]) - WAVE_Y[cases]) ** 2)
+
+
+def chapter(lang: str) -> Chapter:
+    c = Chapter(7, "three-factors", lang)
+    one_update(c, lang)
+    many_updates(c, lang)
+    local_minima(c, lang)
+    return c
+
+
+def one_update(c: Chapter, lang: str) -> None:
+    w = ad.Value(WEIGHT, "w")
+    s = w * INPUT
+    prediction = ad.identity(s)
+    L = nn.mse_loss(prediction, TARGET)
+    s.label, prediction.label, L.label = "s", "ŷ", "L"
+    L.backward()
+
+    factors = [step.local for step in ad.explain(L, w).paths[0].steps]
+    names = [c.say("loss_slope"), c.say("activation_slope"), c.say("carried")]
+    rows = [*zip(names, ["2(ŷ − y)", "f′(s)", "x"], factors), (c.say("product"), "∂L/∂w", w.grad)]
+    table = viz.Table([c.say("factor"), c.say("formula"), c.say("value")], rows, lang=lang)
+    given = {"w": WEIGHT, "x": INPUT, "y": TARGET, "error": prediction.data - TARGET}
+    c.topic("three-factors-formula", factors=FACTORS)
+    c.topic("three-factors-table", table, prediction=prediction.data, **given)
+    c.topic("three-factors-graph", viz.graph(L, local=True, **c.wide))
+
+    updates = []
+    for lr in RATES:
+        new = WEIGHT - lr * w.grad
+        working = f"{WEIGHT} − {lr} × ({ad.number(w.grad)})"
+        updates.append([lr, working, new, new * INPUT, new * INPUT - TARGET])
+    headers = ["η", "w − η × ∂L/∂w", c.say("new_weight"), c.say("prediction"), c.say("error")]
+    table = viz.Table(headers, updates, lang=lang)
+    c.topic("one-update", table, large=RATES[0], small=RATES[1], error=given["error"])
+
+
+def many_updates(c: Chapter, lang: str) -> None:
+    def losses(epochs: int, batch_size: int) -> list[float]:
+        """The mean loss over all cases at the start, and after each epoch."""
+        model = nn.MLP.from_weights([[[0, 0]]])
+        sgd, found = nn.SGD(model.parameters(), LR), []
+        for epoch in range(epochs + 1):
+            found.append(nn.mse_loss(model(X), Y).data)
+            nn.fit(model, X, Y, optimizer=sgd, epochs=1, batch_size=batch_size, seed=epoch)
+        return found
+
+    errors = losses(UPDATES, len(X))
+    curve = viz.loss_curve(errors, log=False, labels=(c.say("updates"), c.say("mse")), **c.half)
+    numbers = {"cases": len(X), "lr": LR, "updates": UPDATES}
+    c.topic("linear-model-error", curve, first=errors[0], last=errors[-1], **numbers)
+
+    counts = [len(range(0, len(X), size)) for size in BATCH_SIZES]
+    rows = [[size, n, n * EPOCHS, losses(EPOCHS, size)[-1]] for size, n in zip(BATCH_SIZES, counts)]
+    headers = [c.say("batch_size"), c.say("per_epoch"), c.say("updates"), c.say("mse")]
+    table = viz.Table(headers, rows, lang=lang)
+    c.topic("epochs-and-batch-size", table, cases=len(X), epochs=EPOCHS)
+
+
+def local_minima(c: Chapter, lang: str) -> None:
+    picture = viz.descent(wave_loss, WAVE_STARTS, WAVE_LR, WAVE_STEPS, xlim=WAVE_RANGE, **c.half)
+    best, stuck = (ad.number(run.weights[-1, 0], 2) for run in picture.runs)
+    good, bad = WAVE_STARTS
+    numbers = {"good": good, "bad": bad, "best": best, "stuck": stuck}
+    c.topic("local-and-global-minimum", picture, wave=WAVE, **numbers)
+
+    dice = random.Random(0)
+    starts = [round(dice.uniform(*WAVE_RANGE), 1) for _ in range(5)]
+    runs = viz.descent(wave_loss, starts, WAVE_LR, WAVE_STEPS).runs
+    rows = [[run.weights[0, 0], run.weights[-1, 0], run.losses[-1]] for run in runs]
+    table = viz.Table([c.say("start"), c.say("last_weight"), "J"], rows, digits=3, lang=lang)
+    c.topic("restarts", table)
+
+    trails = [noisy_descent(bad, seed) for seed in range(TRIALS)]
+    escaped = [trail for trail in trails if abs(trail[-1] - picture.runs[0].weights[-1, 0]) < 0.5]
+    paths = {
+        c.say("all_cases"): picture.runs[1].weights[:, 0],
+        c.say("one_case"): (escaped or trails)[0],
+    }
+    curves = {name: list(enumerate(path)) for name, path in paths.items()}
+    plot = viz.plot(curves, (0, WAVE_STEPS), labels=(c.say("updates"), "w"), **c.half)
+    c.topic("noise-escapes", plot, escaped=len(escaped), trials=TRIALS)
+
+
+def noisy_descent(start: float, seed: int) -> list[float]:
+    """Each update follows the slope of one case, drawn at random."""
+    dice, trail = random.Random(seed), [start]
+    for _ in range(WAVE_STEPS):
+        case = dice.randrange(len(WAVE_X))
+        trail.append(trail[-1] - WAVE_LR * ad.grad(wave_loss)(trail[-1], case))
+    return trail
+
+
+if __name__ == "__main__":
+    publish([chapter], out="lecture-three-factors", lang="en")

@@ -1,0 +1,70 @@
+"""Chapter 8: backpropagation on the 2-3-1 network, arc by arc, and training until it fits."""
+
+import nn
+import viz
+from autodiff import number
+from demos.lecture import Chapter, publish
+
+LR, TOO_LARGE = 1e-5, 1e-3
+STEPS = 2000
+MILESTONES = [0, 1, 10, 100, STEPS]
+
+CHAIN_RULE = (
+    r"$\dfrac{\partial L}{\partial w_{11}} = \dfrac{\partial L}{\partial \hat{y}} \cdot"
+    r"\dfrac{\partial \hat{y}}{\partial z_1} \cdot \dfrac{\partial z_1}{\partial s_1} \cdot"
+    r"\dfrac{\partial s_1}{\partial w_{11}}$"
+)
+
+
+def chapter(lang: str) -> Chapter:
+    c = Chapter(8, "backpropagation", lang)
+    model = nn.student_network()
+    X, y = nn.student_data()
+
+    c.topic("four-phases", chain_rule=CHAIN_RULE)
+    c.topic("path-of-one-weight", viz.network(model, X[0], y[0], highlight="w₁₁", **c.wide))
+    c.topic("arc-by-arc", viz.training_step(model, X[0], y[0], lr=LR, lang=lang))
+    c.topic(
+        "gradient-on-every-arc", viz.network(model, X[0], y[0], neuron_gradients=True, **c.wide)
+    )
+
+    nn.mse_loss(model(X[0]), y[0]).backward()
+    neurons = [neuron for layer in model.layers for neuron in layer.neurons]
+    rows = []
+    for name, neuron in zip(["z₁", "z₂", "z₃", "ŷ"], neurons):
+        *weights, bias = (p.grad for p in neuron.parameters())
+        rows.append([name, weights, bias])
+    headers = [c.say("node"), c.say("by_weights"), c.say("by_bias")]
+    c.topic("gradient-table", viz.Table(headers, rows, digits=6, lang=lang))
+
+    fitted, losses = trained(LR, STEPS)
+    curve = viz.loss_curve(losses, labels=(c.say("updates"), "J"), **c.half)
+    c.topic(
+        "training-curve", curve, lr=LR, steps=STEPS, first=number(losses[0], 5), last=losses[-1]
+    )
+
+    rows = [[LR, step, losses[step]] for step in MILESTONES]
+    rows.append([TOO_LARGE, 1, trained(TOO_LARGE, 1)[1][-1]])
+    table = viz.Table(["η", c.say("updates"), "J"], rows, digits=8, lang=lang)
+    c.topic("loss-during-training", table, large=TOO_LARGE)
+
+    students = [c.say("student", n=n) for n in range(1, len(X) + 1)]
+    before, after = ([network(x).data for x in X] for network in (model, fitted))
+    scores = {c.say("untrained"): before, c.say("actual"): y, c.say("trained"): after}
+    bars = viz.bars(scores, students, label=c.say("score"), digits=3, **c.half)
+    miss = max(abs(p - target) for p, target in zip(after, y))
+    c.topic("predictions-after-training", bars, miss=number(miss, 2))
+    return c
+
+
+def trained(lr: float, steps: int) -> tuple[nn.MLP, list[float]]:
+    """The network after full-batch descent, and its loss at the start and after each step."""
+    model = nn.student_network()
+    X, y = nn.student_data()
+    sgd = nn.SGD(model.parameters(), lr)
+    history = nn.fit(model, X, y, optimizer=sgd, epochs=steps, progress=False)
+    return model, [*history.losses, nn.mse_loss(model(X), y).data]
+
+
+if __name__ == "__main__":
+    publish([chapter], out="lecture-backpropagation", lang="en")

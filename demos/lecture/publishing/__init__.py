@@ -1,0 +1,1 @@
+"""From chapters to files. Read chapter.py first, then files.py."""

@@ -1,0 +1,86 @@
+"""A chapter: a list of topics, each with a title, a few points and something to show."""
+
+import re
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import viz
+from viz.drawing import Options, Style
+
+HALF = (8.2, 6.5)  # inches: a picture that leaves room on its slide for the points beside it
+WIDE = (40 / 3, 6.5)  # one that leaves room only for the title
+
+Exhibit = viz.Picture | viz.Table | viz.Explorer | viz.Deck
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str  # of its files, and of its place on the page
+    title: str
+    points: list[str]  # each is a sentence or two, or a $formula$
+    exhibit: Exhibit | None
+
+
+class Chapter:
+    """Its wording is the table [lecture.NAME] of the language, unless a `title` is given."""
+
+    def __init__(self, number: int, name: str, lang: str = "en", title: str = "") -> None:
+        self.number, self.name = number, name
+        self.style = Style(lang=lang)
+        self.half: Options = {"lang": lang, "size": HALF}
+        self.wide: Options = {"lang": lang, "size": WIDE}
+        self.title = title or self._wording(f"{name}.title", {})
+        self.topics: list[Topic] = []
+
+    def say(self, term: str, **fields: Any) -> str:
+        """A word or phrase from [lecture.terms], for a table's header or a picture's label."""
+        return self._wording(f"terms.{term}", fields)
+
+    def topic(
+        self,
+        name: str,
+        exhibit: Exhibit | None = None,
+        /,
+        *,
+        title: str = "",
+        text: str = "",
+        **fields: Any,
+    ) -> None:
+        """Add a topic, worded by [lecture.CHAPTER.NAME] with `fields` put in.
+
+        Or give its `title` and `text` here. Each line of the text is a point, and a line between
+        dollar signs is typeset as a formula.
+        """
+        if not isinstance(exhibit, Exhibit | None):
+            raise TypeError(
+                f"topic {name!r} can show a picture, a table, a deck or what viz.explore returns, "
+                f"not {exhibit!r:.80}"
+            )
+        if not re.fullmatch(r"[\w-]+", name):
+            raise ValueError(f"a topic's name is a file name of letters, digits and -: {name!r}")
+        numbered = f"{self.number}-{name}"
+        if any(topic.name == numbered for topic in self.topics):
+            raise ValueError(f"chapter {self.number} has two topics named {name!r}")
+        title = title or self._wording(f"{self.name}.{name}.title", fields)
+        if not text and "text" in self.style.words["lecture"].get(self.name, {}).get(name, {}):
+            text = self._wording(f"{self.name}.{name}.text", fields)
+        points = [line.strip() for line in text.splitlines() if line.strip()]
+        self.topics.append(Topic(numbered, title, points, exhibit))
+
+    def _wording(self, key: str, fields: dict[str, Any]) -> str:
+        written = {name: self._written(value) for name, value in fields.items()}
+        try:
+            return self.style.say(f"lecture.{key}", **written)
+        except KeyError:
+            raise ValueError(
+                f"language {self.style.lang} has no lecture.{key}: "
+                "add it to a language file, or give title= in the chapter"
+            ) from None
+
+    def _written(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        if isinstance(value, Real):
+            return self.style.number(value)
+        return ", ".join(map(self._written, value))
