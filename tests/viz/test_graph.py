@@ -272,3 +272,19 @@ def test_around_and_depth():
 def test_bad_options(options, error, message):
     with pytest.raises(error, match=message):
         viz.graph(Value(1, "weight") * Value(1, "twin") + Value(2, "twin"), **options)
+
+
+def test_a_small_fixed_power_is_raised():
+    x, n = Value(3, "x"), Value(2, "n")
+    picture = viz.graph(ad.stack([x**3, ad.square(x), x**0.5, x**n, 2**x]).sum())
+    assert {"x³", "x²", "x ^ 0.5", "x ^ n", "2 ^ x"} <= set(written(picture, "node/op"))
+
+
+def test_a_cut_follows_the_gradient_back_past_a_shared_weight():
+    w, h = Value(1.5, "w"), Value(0.1, "h0")
+    for n in range(1, 301):
+        h = w * h
+        h.label = f"h{n}"
+    assert set(written(viz.graph(h, depth=3), "node/name")) == {"w", "h297", "h298", "h299", "h300"}
+    middle = viz.graph(h, around="h100", depth=2)
+    assert set(written(middle, "node/name")) == {"w", "h98", "h99", "h100", "h101", "h102"}

@@ -17,6 +17,7 @@ NAME_WIDTH, NAME_LINES = 130, 3
 WIDE, NARROW = 190, 70  # two widths at which to break arrays, sums and products into lines
 BLANK = "_______"
 ORDER_MATTERS, ROOM_PERMITTING = {"−", "÷", "^", "@"}, {"+", "×"}  # written with their operands
+RAISED: dict[float, str] = dict(enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 # Pointers along the forward and the backward pass. An arrow would read as a minus sign.
 FORWARD = {"LR": "{} ▸", "RL": "◂ {}", "TB": "▾ {}", "BT": "▴ {}"}
@@ -114,6 +115,8 @@ class Labels:
         arcs = graph.into(node)
         if op.name == "getitem":
             return autodiff.working(node, graph.names, self.style.digits).text
+        if exponent := _exponent(node, arcs):
+            return self._operand(arcs[0]) + exponent
         spelt_out = ORDER_MATTERS | (ROOM_PERMITTING if self.width == WIDE else set())
         if op.symbol in spelt_out and len(arcs) == 2:
             return f" {op.symbol} ".join(map(self._operand, arcs))
@@ -155,6 +158,15 @@ class Labels:
                 else:
                     lines.append(part)
         return "\n".join(lines)
+
+
+def _exponent(node: Value, arcs: Sequence[Arc]) -> str:
+    """The raised digits of a square or of a small, fixed power; otherwise nothing."""
+    if node.op is autodiff.square:
+        return "²"
+    if node.op is autodiff.power and len(arcs) == 2 and arcs[1].tail is None:
+        return "" if np.ndim(arcs[1].value) else RAISED.get(float(arcs[1].value), "")
+    return ""
 
 
 def _short(text: str) -> str:

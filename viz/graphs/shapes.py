@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from autodiff import Value
 from viz.drawing import Arrow, Box, Scene, Shape, Text, text_size, text_width
 from viz.graphs.arcs import Arc
 from viz.graphs.labels import SIZE, Labels, Line
@@ -10,6 +11,7 @@ from viz.graphs.placing import Block, Point, place
 
 TIGHT, LOOSE = (11, 5), (70, 16)  # the least and the most room between layers, and within one
 HEAD = 8
+CLEARANCE = 4  # between a label's two parts, so that a lit line does not touch them
 LEGEND_GAP = 2 * SIZE
 
 
@@ -30,7 +32,7 @@ class Drawing:
             # Keep operands in their written order, unless a fork's arcs would cross for it.
             tails = [arc.tail for arc in self.view.graph.into(node) if arc.tail is not None]
             forks = any(self.view.shown_out[tail] > 1 for tail in tails)
-            self.blocks[key] = block._replace(ordered=not forks)
+            self.blocks[key] = self._widened(block, node)._replace(ordered=not forks)
 
     def _add_arc(self, arc: Arc, key: str) -> None:
         tail, head = self.view.tail_key(arc), self.view.nodes[arc.head]
@@ -39,14 +41,21 @@ class Drawing:
             self.blocks[tail] = self._measure(tail, lines, padding=(12, 0))
             self.links.append((tail, head))
         else:
-            block = self._measure(key, lines, padding=(8, 2))
-            self.blocks[key] = block._replace(through=_extent(lines[0])[1] + 1)
+            block = self._measure(key, lines, padding=(8, CLEARANCE))
+            self.blocks[key] = block._replace(through=_extent(lines[0])[1] + CLEARANCE / 2)
             self.links += [(tail, key), (key, head)]
 
     def _measure(self, key: str, lines: list[Line], padding: Point) -> Block:
         widths, heights = zip(*map(_extent, lines))
         self.lines[key] = lines
         return Block(max(*widths, SIZE) + padding[0], sum(heights) + padding[1])
+
+    def _widened(self, block: Block, node: Value) -> Block:
+        """Give each arrowhead that arrives a place of its own."""
+        needed = 1.5 * HEAD * self.view.shown_in[node]
+        if self.sideways:
+            return block._replace(height=max(block.height, needed))
+        return block._replace(width=max(block.width, needed))
 
     def scene(self, room: Point | None = None) -> Scene:
         """As tight as it can be, or spread out as far as `room` allows at no cost in size."""
@@ -105,15 +114,15 @@ class Drawing:
         arrow = Arrow(f"{key}/line", points, self.colors.muted, 1.4, HEAD, curved=True)
         label = Box(key, *self._rectangle(key), self.colors.panel, line=0, radius=4)
         yield from (label, arrow) if self.sideways else (arrow, label)  # never through the text
-        yield from self._stacked(key)
+        yield from self._stacked(key, CLEARANCE)
 
-    def _stacked(self, key: str) -> Iterator[Text]:
+    def _stacked(self, key: str, gap: float = 0) -> Iterator[Text]:
         x, y = self.placed.centres[key]
         heights = [_extent(line)[1] for line in self.lines[key]]
-        y -= sum(heights) / 2
+        y -= (sum(heights) + gap * (len(heights) - 1)) / 2
         for line, height in zip(self.lines[key], heights):
             yield Text(f"{key}/{line.role}", x, y + height / 2, line.text, SIZE, line.color)
-            y += height
+            y += height + gap
 
     def _rectangle(self, key: str) -> tuple[float, float, float, float]:
         return *self.placed.centres[key], *self.blocks[key][:2]

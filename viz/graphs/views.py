@@ -62,22 +62,23 @@ def near(
 ) -> View:
     """What lies within `depth` arcs of `centre`, by at most `fan` arcs on each side of a node.
 
-    Given the nodes of some `paths`, it keeps to those. It gives up once it has found more than
-    can be laid out.
+    Once it has gone back to an input it does not turn forwards again: the other uses of a shared
+    weight would crowd out all else. Given the nodes of some `paths`, it keeps to those. It gives up
+    once it has found more than can be laid out.
     """
 
     def first(arcs: Iterable[Arc]) -> Iterator[Arc]:
         return islice((arc for arc in arcs if not paths or arc.tail in paths), fan)
 
     arcs: set[Arc] = set()
-    seen, frontier = {centre}, [centre]
+    seen, frontier, ahead = {centre}, {centre}, {centre}
     reached = 0
-    while frontier and reached < depth and len(arcs) <= MOST_ARCS:
-        sides = (side for node in frontier for side in (graph.into(node), graph.out_of(node)))
-        found = [arc for side in sides for arc in first(side)]
-        arcs.update(found)
-        ends = dict.fromkeys(end for arc in found for end in (arc.tail, arc.head))
-        frontier = [node for node in ends if node is not None and node not in seen]
-        seen.update(frontier)
+    while (frontier or ahead) and reached < depth and len(arcs) <= MOST_ARCS:
+        back = {arc for node in frontier for arc in first(graph.into(node))}
+        onward = {arc for node in ahead for arc in first(graph.out_of(node))}
+        arcs |= back | onward
+        ahead = {arc.head for arc in onward}
+        frontier = (ahead | {arc.tail for arc in back if arc.tail is not None}) - seen
+        seen |= frontier
         reached += 1
     return View(graph, centre, arcs, reached)
