@@ -1,0 +1,10 @@
+"""Printable drills, and their key.
+
+problem.py says what a problem is and how numbers are rounded. losses.py and gradients.py make one
+problem of each type, choosing.py picks those of a sheet, sheets.py words them, and paper.py prints.
+"""
+
+from demos.worksheets.choosing import MOST_PROBLEMS, TYPES, problems
+from demos.worksheets.sheets import key, worksheet
+
+__all__ = ["MOST_PROBLEMS", "TYPES", "key", "problems", "worksheet"]
