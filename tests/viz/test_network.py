@@ -107,9 +107,9 @@ def test_arcs_have_the_colour_of_the_neuron_they_arrive_at():
     colors = {}
     for artist in student().figure.artists:
         kind, *place = artist.get_label().split(" ")
-        if kind in ("arc", "neuron") and place[0] != "0" and artist.get_linewidth() > 1.7:
-            if "/" not in artist.get_label():
-                colors.setdefault(tuple(place[:2]), set()).add(artist.get_edgecolor())
+        is_outline = "/" not in artist.get_label() and artist.get_linewidth() > 1.7
+        if kind in ("arc", "neuron") and place[0] != "0" and is_outline:
+            colors.setdefault(tuple(place[:2]), set()).add(artist.get_edgecolor())
     assert [len(found) for found in colors.values()] == [1, 1, 1, 1]
     assert len(set.union(*colors.values())) == 4
 
@@ -232,11 +232,10 @@ def test_long_names_are_shown_whole(measure, sizes, name):
     )
 
 
-@pytest.mark.parametrize("names", [["$5 or $6", "<b>", "w_{1}"], {"outputs": ["a&amp;b"]}])
-def test_names_are_shown_as_typed(names):
-    assert set(names["outputs"] if "outputs" in names else names) <= set(
-        texts(student(names=names)).values()
-    )
+def test_names_are_shown_as_typed():
+    names = ["$5 or $6", "<b>", "w_{1}"]
+    assert set(names) <= set(texts(student(names=names)).values())
+    assert texts(student(names={"outputs": ["a&amp;b"]}))["neuron 2 0/name"] == "a&amp;b"
 
 
 def test_a_dataframe_names_the_inputs():
@@ -291,6 +290,17 @@ def test_other_large_shapes_are_legible(measure, sizes):
     long = ["a name that is rather long"] * (sizes[0] + sizes[-1])
     measure(drawn(sizes, title="A title")).check(11)
     measure(drawn(sizes, names=long, neuron_gradients=True)).check(11)
+
+
+@pytest.mark.parametrize("direction", ["LR", "TB"])
+def test_the_chosen_neuron_keeps_all_its_labels(measure, direction):
+    model = mlp([16, 16, 16, 1])
+    neuron = model.layers[1].neurons[7]
+    options = {"title": "A title", "highlight": neuron.w[3], "direction": direction}
+    picture = viz.network(model, np.ones(16), 1, focus=neuron, **options)
+    nn.mse_loss(model(np.ones(16)), 1).backward()
+    assert on_arcs(picture) == [number(p.grad) for p in neuron.parameters()]
+    measure(picture).check(11)
 
 
 def test_without_labels_a_wider_line_is_a_larger_gradient():

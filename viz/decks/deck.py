@@ -37,7 +37,7 @@ class Deck(Sequence[Picture]):
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write .html, .pdf, .pptx or .gif; a path without a suffix becomes a folder of PNGs."""
-        is_folder = os.fspath(path).endswith(("/", os.sep))
+        is_folder = os.fspath(path).endswith(("/", os.sep)) or Path(path).is_dir()
         format = FOLDER if is_folder else format_of(path, FORMATS)
         if format == FOLDER:
             files.write_folder(self, Path(path).expanduser())

@@ -38,7 +38,7 @@ def write_gif(pictures: Sequence[Picture], style: Style, path: Path) -> None:
         paper = Image.new("RGB", size, style.colors.background)
         fitted = ImageOps.contain(image, size)
         paper.paste(fitted, ((size[0] - fitted.width) // 2, (size[1] - fitted.height) // 2), fitted)
-        return paper.quantize(method=Image.Quantize.MAXCOVERAGE)
+        return paper.quantize()
 
     frames = map(flattened, pictures)
     first = next(frames)

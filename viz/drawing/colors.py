@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex, to_rgb
 # background, ink, muted, faint, panel, lit
 THEMES = {
     "light": ("#ffffff", "#1b2230", "#5b6577", "#c9cfda", "#f1f4f9", "#ffd84d"),
-    "dark": ("#12161f", "#eef1f6", "#a5aec0", "#465064", "#1f2634", "#705a00"),
+    "dark": ("#12161f", "#eef1f6", "#a5aec0", "#465064", "#1f2634", "#b08c00"),
 }
 
 # Blue, orange, green, purple and red come first, in that order. The colour-blind-safe palette

@@ -49,7 +49,12 @@ class _Drawing:
             self._heading(layer, start, end, top - band.headroom, top)
 
             count = len(layer.column.neurons)
-            middle, pitch = top + across / 2, min(across / count, max(1.6 * layer.slot, 170))
+            middle, pitch = top + across / 2, _pitch(layer, across)
+            if layer is band.layers[0] and count > 4 and len(band.layers[1].column.neurons) == 1:
+                # A long list into one neuron reads best with each source level with its label.
+                fed = band.layers[1]
+                pitch = max(_label_step(fed, _pitch(fed, across)), layer.slot)
+                middle -= min((fed.arcs - count) * pitch, across - count * pitch) / 2
             if loss and self.sizes.plan.loss_aside and layer is band.layers[-1]:
                 centre, pitch, reach = self.sizes.aside(across)
                 middle = top + centre
@@ -87,8 +92,7 @@ class _Drawing:
         inlet: Point,
         pitch: float,
     ) -> None:
-        least = layer.label_across + GAP
-        step = min(max(least, (pitch - 22) / max(layer.arcs, 1)), least + 18)
+        step = _label_step(layer, pitch)
         straight_edge = max(layer.card_across - 2 * min(layer.cards.radius, 16), 0)
         for row, (source, label) in enumerate(neuron.arcs):
             across = inlet[1] + (row - (layer.arcs - 1) / 2) * step
@@ -122,6 +126,17 @@ class _Drawing:
     def _line(self, key: str, start: Point, end: Point, color: str, head: float) -> None:
         points = self.compass.curve(start, end, head)
         self.shapes.append(Arrow(key, points, color, 2, head, curved=True))
+
+
+def _pitch(layer: LayerSize, across: float) -> float:
+    """From one neuron to the next."""
+    return min(across / len(layer.column.neurons), max(1.6 * layer.slot, 170))
+
+
+def _label_step(layer: LayerSize, pitch: float) -> float:
+    """From one of a neuron's labels to the next."""
+    least = layer.label_across + GAP
+    return min(max(least, (pitch - 22) / max(layer.arcs, 1)), least + 18)
 
 
 def _spread(row: int, count: int, extent: float, widest_step: float) -> float:

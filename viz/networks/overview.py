@@ -15,24 +15,25 @@ from viz.networks.layout import lay_out
 from viz.networks.reading import Place
 
 MOST_COLUMNS = 8
+WHOLE_LAYER = 16  # neurons; a larger layer shows only its ends
 SIZE = 15
-RADIUS = 10
+RADIUS = 9
 LABEL_WIDTH = 126
-CLOSE_UP = 0.43  # of the width
+CLOSE_UP = 0.46  # of the width
 
 
 class Overview:
     def __init__(self, writer: Writer, focus: tuple[int, int], keep: Place | None) -> None:
         """The neuron at `focus` gets the close-up. The arc at `keep` is sure to be shown."""
         self.writer, self.focus = replace(writer, only_colored=focus), focus
-        self.reading, self.style = reading, style = writer.reading, writer.style
+        self.reading, self.style = writer.reading, writer.style
+        reading = self.reading
         wanted: dict[int, list[int]] = {focus[0]: [focus[1]]}
         if keep is not None and keep[2] is not None:
             wanted[keep[0] - 1] = [keep[2]]
-        most = 5 if style.direction in ("TB", "BT") else 10
         self.columns = _sample(reading.depth + 1, MOST_COLUMNS, [focus[0] - 1, focus[0]])
         self.rows = {
-            layer: _sample(reading.sizes[layer], most, wanted.get(layer, []))
+            layer: _sample(reading.sizes[layer], self._most(layer), wanted.get(layer, []))
             for layer in self.columns
             if layer is not None
         }
@@ -71,6 +72,14 @@ class Overview:
     def shown(self, layer: int) -> list[int]:
         return [index for index in self.rows.get(layer, []) if index is not None]
 
+    def _most(self, layer: int) -> int:
+        """How many places a layer has. Neurons with text beside them need more room."""
+        is_upright = self.style.direction in ("TB", "BT")
+        if layer in (0, self.reading.depth) and is_upright:
+            return 5
+        is_whole = layer < self.reading.depth and self.reading.sizes[layer] <= WHOLE_LAYER
+        return WHOLE_LAYER if is_whole else 10
+
     def _outcome(self, loss: Card) -> Iterator[str]:
         """The target and the loss, which have no card here."""
         reading = self.reading
@@ -82,11 +91,13 @@ class Overview:
 
     def _close_up(self) -> Chart:
         (layer, index), writer = self.focus, self.writer
-        sources = self.shown(layer - 1)
+        size = self.reading.sizes[layer - 1]
+        sources = range(size) if size <= WHOLE_LAYER else self.shown(layer - 1)
         cards = [_brief(writer.neuron(layer - 1, source).card, "output") for source in sources]
         neuron = writer.neuron(layer, index, sources)
-        count = {"shown": len(sources), "all": self.reading.sizes[layer - 1]}
-        heading = self.style.say("network.close_up", name=self.reading.symbol(*self.focus), **count)
+        count = {"shown": len(sources), "all": size}
+        phrase = "network.close_up" if len(sources) == size else "network.part_close_up"
+        heading = self.style.say(phrase, name=self.reading.symbol(*self.focus), **count)
         before = Column("", [Neuron(card) for card in cards])
         return Chart([before, Column(heading, [replace(neuron, card=_brief(neuron.card))])])
 
@@ -126,7 +137,7 @@ class Overview:
                     shapes.append(Text("", x, y, dots, 18, colors.ink))
                     continue
                 spots[layer, index] = (x, y)
-                shapes.append(self._dot(layer, index, x, y))
+                shapes += self._dot(layer, index, x, y)
                 if layer in (0, self.reading.depth):
                     shapes.append(self._name(layer, index, compass, along, across, pitch))
             if layer is not None:
@@ -141,11 +152,16 @@ class Overview:
             lines.append(Arrow(arc_key(place), ends, *self._stroke(number), head=0))
         return lines + shapes
 
-    def _dot(self, layer: int, index: int, x: float, y: float) -> Box:
-        colors = self.style.colors
-        fill = self.writer.color(layer, index) if (layer, index) == self.focus else colors.panel
-        size = 2 * RADIUS + (6 if (layer, index) == self.focus else 0)
-        return Box(neuron_key(layer, index), x, y, size, size, fill, colors.ink, radius=size)
+    def _dot(self, layer: int, index: int, x: float, y: float) -> list[Shape]:
+        """A neuron. The one in the close-up is filled, and named if nothing beside it does that."""
+        colors, key, size = self.style.colors, neuron_key(layer, index), 2 * RADIUS
+        dot = Box(key, x, y, size, size, colors.panel, colors.ink, radius=size)
+        if (layer, index) != self.focus:
+            return [dot]
+        name = "" if layer == self.reading.depth else self.reading.symbol(layer, index)
+        width = max(size + 6, text_width(name, SIZE) + 12)
+        dot = replace(dot, width=width, height=size + 6, fill=self.writer.color(layer, index))
+        return [dot, Text(key, x, y, name, SIZE, colors.background)]
 
     def _heading(self, layer: int, width: float) -> str:
         kind = self.writer.activation(layer) if layer else self.style.say("network.input")

@@ -61,6 +61,7 @@ def network(
     note = style.say("network.mean", rows=reading.rows) if reading.rows > 1 else ""
     scene = labelled(writer, note, [caption], SMALLEST_TEXT)
     shown = [list(range(size)) for size in reading.sizes]
+    is_labelled = scene is not None
     if scene is None:
         if blank:
             raise ValueError("blanks need a label on every arc, and this network is too large")
@@ -72,7 +73,8 @@ def network(
     frame = Frame()
     if lit:
         keys = {key for place in lit for key in paths_from(reading, place, shown)}
-        frame = Frame(caption, lit=keys, dimmed=dimmable(scene))
+        glowing = keys if is_labelled else set(map(arc_key, lit))  # or the glows run together
+        frame = Frame(caption, lit=glowing, dimmed=_dimmable(scene) - keys)
     return diagram(scene, style, frame, note)
 
 
@@ -91,7 +93,7 @@ def labelled(writer: Writer, note: str, captions: Iterable[str], smallest: float
     return legend.above(scene, key) if size >= smallest or count <= ALWAYS_LABELLED else None
 
 
-def dimmable(scene: Scene) -> set[str]:
+def _dimmable(scene: Scene) -> set[str]:
     """The keys of the network itself, without its headings and legend."""
     return {shape.key.partition("/")[0] for shape in scene.shapes} - {"", "heading", "legend"}
 

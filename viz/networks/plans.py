@@ -21,11 +21,11 @@ GAP = 3  # the least between two labels, or two slots
 LOSS_GAP = 30
 BAND_GAP = 8
 MOST_BANDS = 9
-CRAMPED = 0.68  # a scale at which every point of text size counts
+CRAMPED = 0.62  # below this scale, text is about to be smaller than 11 points
 
 # How many neurons, and how many labels, a layer may have and still stack the cells of each.
 EVEN_STACKING = [(math.inf, 0), (math.inf, math.inf), (0, 0), (0, math.inf)]
-MIXED_STACKING = [(1, 0), (1, 2), (4, 0), (4, 6), (8, 12)]
+MIXED_STACKING = [(0, 0), (1, 0), (1, 2), (4, 0), (4, 6), (8, 0), (8, 12)]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Plan:
     name_width: float
     tight: bool
     loss_aside: bool  # next to a lone output, not after it
+    first_band: int = 0  # its length, if shorter than the others
+    fan: float = FAN
 
     def neuron_form(self, count: int) -> Form:
         stacked = count <= self.stacking[0]
@@ -63,7 +65,7 @@ class LayerSize:
             self.funnel = FUNNEL + min(overhang / 12, 30)
             # Lines that cross need more room to be told apart, and get more of what is spare.
             do_cross = len(column.neurons) > 1 and self.arcs > 2
-            self.fan = FAN + do_cross * min(2 * max(len(column.labels) - 12, 0), 40)
+            self.fan = plan.fan + do_cross * min(2 * max(len(column.labels) - 12, 0), 40)
             self.tangle = 2 if do_cross else 1
         self.slot = max(self.card_across + GAP + 1, self.arcs * (self.label_across + GAP))
         self.across = len(column.neurons) * self.slot
@@ -94,7 +96,7 @@ class Sizes:
         self.plan = plan
         self.bands = [
             Band([LayerSize(column, plan, style, compass) for column in columns])
-            for columns in _in_bands(chart.columns, plan.layers_per_band)
+            for columns in _in_bands(chart.columns, plan)
         ]
         if chart.loss:
             self.loss = Stencil([chart.loss], Form(True, 3 if plan.tight else 6), style.colors)
@@ -147,11 +149,10 @@ def best_sizes(chart: Chart, style: Style, room: tuple[float, float]) -> Sizes:
         sizes = Sizes(chart, plan, style, compass)
         if sizes.fit >= 1 or sizes.fit > 1.06 * best.fit:  # a later plan has to earn its place
             best = sizes
-    for plan in _plans(chart, lengths, EVEN_STACKING + MIXED_STACKING):
+    for plan in _last_resorts(chart, lengths):
         if best.fit >= CRAMPED:
             break
-        if plan.tight:
-            best = max(best, Sizes(chart, plan, style, compass), key=lambda sizes: sizes.fit)
+        best = max(best, Sizes(chart, plan, style, compass), key=lambda sizes: sizes.fit)
     return best
 
 
@@ -167,10 +168,21 @@ def _plans(
     return starmap(Plan, product(band_lengths, stackings, widths, [False, True], sides))
 
 
-def _in_bands(columns: Sequence[Column], length: int) -> Iterator[list[Column]]:
-    """Runs of `length` layers. Later ones start with a reminder of the neurons that feed them."""
-    yield list(columns[: length + 1])
-    for start in range(length, len(columns) - 1, length):
+def _last_resorts(chart: Chart, band_lengths: list[int]) -> Iterator[Plan]:
+    if sum(len(column.labels) for column in chart.columns) > 40:
+        return  # a long search, which would not reach 11 points
+    for plan in _plans(chart, band_lengths, MIXED_STACKING):
+        if plan.tight:
+            for first in range(min(plan.layers_per_band, 5)):
+                yield replace(plan, first_band=first, fan=FAN / 3)
+
+
+def _in_bands(columns: Sequence[Column], plan: Plan) -> Iterator[list[Column]]:
+    """Runs of layers. Later ones start with a reminder of the neurons that feed them."""
+    length = plan.layers_per_band
+    first = plan.first_band or length
+    yield list(columns[: first + 1])
+    for start in range(first, len(columns) - 1, length):
         reminders = [Neuron(replace(card, cells=card.cells[:1])) for card in columns[start].cards]
         layers = [
             replace(column, heading="") if column.heading == before.heading else column
