@@ -5,64 +5,37 @@ Read value.py, define.py and backward.py first, then any file in ops/.
 
 from .value import Value, holds_value  # first: it brings in the ops, which are made of Values
 
-# isort: split
-from .backward import gradients, nodes
-from .compiling import Compiled, compile
+# isort: off
 from .define import Op, op
-from .formulas import LATEX, Formula, working
+from .backward import gradients, nodes
 from .ops import (
-    abs,
-    add,
-    broadcast_to,
-    clip,
-    concatenate,
-    cos,
-    divide,
-    dot,
-    exp,
-    expand_dims,
-    identity,
-    log,
-    log1p,
-    log_softmax,
-    logsumexp,
-    matmul,
-    max,
-    maximum,
-    mean,
-    min,
-    minimum,
-    multiply,
-    negative,
-    norm,
-    power,
-    prod,
-    relu,
-    reshape,
-    sigmoid,
-    sin,
-    softmax,
-    sqrt,
-    square,
-    squeeze,
-    stack,
-    std,
-    subtract,
-    sum,
-    tanh,
-    transpose,
-    var,
-    weighted_sum,
-    where,
+    abs, add, broadcast_to, clip, concatenate, cos, divide, dot, exp, expand_dims, identity, log,
+    log1p, log_softmax, logsumexp, matmul, max, maximum, mean, min, minimum, multiply, negative,
+    norm, power, prod, relu, reshape, sigmoid, sin, softmax, sqrt, square, squeeze, stack, std,
+    subtract, sum, tanh, transpose, var, weighted_sum, where,
 )  # fmt: skip
+from .updates import descend, zero_grad
+from .transforms import grad, hessian, jacobian, jvp, value_and_grad
+from .formulas import LATEX, Formula, working
 from .steps import Step, steps
+from .checking import Report, check_op, gradcheck
+from .stepping import Explanation, debug, debug_first_backward, explain, find_nan, on_paths
+from .compiling import Compiled, compile
 from .support.data import Array, as_data
-from .support.modes import CompileError, no_grad, trace_source
+from .support.modes import CompileError, enable_grad, no_grad, trace_source
 from .support.naming import names
 from .support.text import number, subscript
-from .transforms import grad, hessian, jacobian, jvp, value_and_grad
-from .updates import descend, zero_grad
 
-# isort: split
-from .checking import *
-from .stepping import *
+__all__ = [  # noqa: RUF022
+    "Value", "Op", "op", "Array", "as_data", "holds_value", "gradients", "nodes", "names",
+    "no_grad", "enable_grad", "trace_source", "descend", "zero_grad",
+    "abs", "add", "broadcast_to", "clip", "concatenate", "cos", "divide", "dot", "exp",
+    "expand_dims", "identity", "log", "log1p", "log_softmax", "logsumexp", "matmul", "max",
+    "maximum", "mean", "min", "minimum", "multiply", "negative", "norm", "power", "prod", "relu",
+    "reshape", "sigmoid", "sin", "softmax", "sqrt", "square", "squeeze", "stack", "std",
+    "subtract", "sum", "tanh", "transpose", "var", "weighted_sum", "where",
+    "grad", "value_and_grad", "jacobian", "hessian", "jvp",
+    "steps", "Step", "working", "Formula", "LATEX", "number", "subscript",
+    "explain", "Explanation", "on_paths", "find_nan", "debug", "debug_first_backward",
+    "check_op", "gradcheck", "Report", "compile", "Compiled", "CompileError",
+]  # fmt: skip

@@ -326,6 +326,7 @@ def flat(operands: tuple[Any, ...]) -> list[Any]:
 
 
 def holds_value(x: Any) -> bool:
+    """Whether `x` is a Value, or nested lists or tuples with one inside."""
     if isinstance(x, (list, tuple)):
         return any(map(holds_value, x))
     return isinstance(x, Value)

@@ -5,6 +5,7 @@ Read neurons.py first, then losses.py and optimizers.py. layers.py does the same
 
 from .activations import Activation, ReLU, Sigmoid, Softmax, Tanh
 from .classes import categorical_cross_entropy, cross_entropy
+from .inputs import as_array, scalars
 from .layers import Linear, Sequential, linear
 from .losses import binary_cross_entropy, binary_cross_entropy_with_logits, mse_loss
 from .module import Module, Parameter
@@ -32,6 +33,7 @@ __all__ = [
     "Sigmoid",
     "Softmax",
     "Tanh",
+    "as_array",
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
     "categorical_cross_entropy",
@@ -41,6 +43,7 @@ __all__ = [
     "load",
     "mse_loss",
     "save",
+    "scalars",
     "student_data",
     "student_network",
 ]

@@ -45,16 +45,22 @@ class Activation(Module):
 
 
 class Sigmoid(Activation):
+    """1 / (1 + e⁻ˣ), between 0 and 1."""
+
     def __init__(self) -> None:
         super().__init__("sigmoid")
 
 
 class Tanh(Activation):
+    """tanh(x), between −1 and 1."""
+
     def __init__(self) -> None:
         super().__init__("tanh")
 
 
 class ReLU(Activation):
+    """max(x, 0)."""
+
     def __init__(self) -> None:
         super().__init__("relu")
 

@@ -46,6 +46,13 @@ def no_grad() -> Iterator[None]:
 
 
 @contextmanager
+def enable_grad() -> Iterator[None]:
+    """Record a graph again, inside `no_grad()`."""
+    with changed(recording=True):
+        yield
+
+
+@contextmanager
 def trace_source() -> Iterator[None]:
     """Let each new node remember the line of your code that made it, as `.source`."""
     with changed(sources=True):

@@ -22,4 +22,5 @@ def number(x: Any, digits: int = 4) -> str:
 
 
 def subscript(n: int) -> str:
+    """12 as ₁₂, for labels."""
     return str(n).translate(SUBSCRIPTS)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from autodiff import Value, ops
+import autodiff
+from autodiff import Value
 from demos.formula import vocabulary
 from demos.formula.tokens import Mistake, Token, Tokens
 from demos.formula.vocabulary import CONSTANTS, FUNCTIONS, MODULES, WORDS, Function
@@ -83,13 +84,13 @@ class _Parser:
             return self.power()
         x = self.signed()
         if sign.text == "-":  # an axis or an index must stay a whole number
-            return -x if type(x) is int else self.apply(ops.negative, sign, x)
-        return x if sign.text == "+" else self.apply(ops.sqrt, sign, x)
+            return -x if type(x) is int else self.apply(autodiff.negative, sign, x)
+        return x if sign.text == "+" else self.apply(autodiff.sqrt, sign, x)
 
     def power(self) -> Any:
         base = self.suffixed()
         if sign := self.tokens.take_if("^"):
-            return self.apply(ops.power, sign, base, self.signed())
+            return self.apply(autodiff.power, sign, base, self.signed())
         following = self.tokens.peek()
         starts_operand = following.kind in ("name", "number") or following.text in ("(", "√")
         if starts_operand and not self.tokens.at_assignment():
@@ -103,12 +104,16 @@ class _Parser:
         while True:
             if tokens.peek().kind == "raised":
                 exponent = tokens.take()
-                x = self.apply(ops.power, exponent, x, float(exponent.text))
+                x = self.apply(autodiff.power, exponent, x, float(exponent.text))
             elif bracket := tokens.take_if("["):
-                x = self.apply(ops.getitem, bracket, x, self.items(bracket, "]", self.index))
+                x = self.apply(vocabulary.item, bracket, x, self.items(bracket, "]", self.index))
             elif tokens.take_if("."):
                 name = tokens.take()
-                x = self.apply(ops.transpose, name, x) if name.text == "T" else self.call(name, x)
+                x = (
+                    self.apply(autodiff.transpose, name, x)
+                    if name.text == "T"
+                    else self.call(name, x)
+                )
             else:
                 return x
 
@@ -130,7 +135,7 @@ class _Parser:
         if token.text == "|":
             inside = self.sum()
             self.close(token, "|")
-            return self.apply(ops.abs, token, inside)
+            return self.apply(autodiff.abs, token, inside)
         found = f", not {token.text}" if token.text else ""
         raise tokens.mistake(f"expected a number, a name or ({found}", token)
 

@@ -4,17 +4,22 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import autodiff
-from autodiff import ops
 
 Function = Callable[..., Any]
 
-COMPARISONS = {"<": ops.less, "<=": ops.less_equal, ">": ops.greater, ">=": ops.greater_equal}
-SUMS = {"+": ops.add, "-": ops.subtract}
-PRODUCTS = {"*": ops.multiply, "/": ops.divide, "@": ops.matmul}
+COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+SUMS = {"+": autodiff.add, "-": autodiff.subtract}
+PRODUCTS = {"*": autodiff.multiply, "/": autodiff.divide, "@": autodiff.matmul}
 CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi, "inf": math.inf}
 WORDS = {"True": True, "False": False, "None": None}
 MODULES = {"np", "numpy", "linalg", "math", "torch", "F", "autodiff"}  # ignored before a dot
+
+
+def item(x: Any, index: list[Any]) -> Any:
+    return (x if isinstance(x, autodiff.Value) else autodiff.identity(x))[tuple(index)]
 
 
 def _extreme(of_one: Function, of_two: Function) -> Function:
@@ -28,10 +33,10 @@ def _extreme(of_one: Function, of_two: Function) -> Function:
 
 FUNCTIONS: dict[str, Function] = {
     **{name: op for name, op in vars(autodiff).items() if isinstance(op, autodiff.Op)},
-    "max": _extreme(ops.max, ops.maximum),
-    "min": _extreme(ops.min, ops.minimum),
-    "array": ops.identity,
-    "ln": ops.log,
-    "pow": ops.power,
-    "σ": ops.sigmoid,
+    "max": _extreme(autodiff.max, autodiff.maximum),
+    "min": _extreme(autodiff.min, autodiff.minimum),
+    "array": autodiff.identity,
+    "ln": autodiff.log,
+    "pow": autodiff.power,
+    "σ": autodiff.sigmoid,
 }

@@ -10,7 +10,6 @@ import numpy as np
 import autodiff
 import nn
 from autodiff import Array, Value, subscript
-from nn.inputs import scalars
 
 
 @dataclass
@@ -104,7 +103,7 @@ def find_sums_and_outputs(layers: list[Layer], prediction: Any, rows: int) -> Ar
             output.label = "ŷ" if output is prediction else f"Z{subscript(number)}"
         return np.reshape(sums[0].arguments[0], (rows, -1))
 
-    predictions = scalars(prediction)
+    predictions = nn.scalars(prediction)
     first_weights = {row[0] for layer in layers for row in layer.weights}
     sums = [
         node

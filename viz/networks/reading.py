@@ -8,8 +8,6 @@ import numpy as np
 import autodiff
 import nn
 from autodiff import Array, Value, subscript
-from autodiff.support.modes import changed
-from nn.inputs import as_array
 from viz.networks.layers import Layer, entry, find_sums_and_outputs, layers_of
 
 # An arc: its layer (the inputs are layer 0), its neuron there, and its source (None for the bias).
@@ -33,7 +31,7 @@ class Reading:
         self.targets: Any = None  # [row, output]
         self._names = _given_names(names, x, self.sizes)
         if x is not None:
-            with changed(recording=True):
+            with autodiff.enable_grad():
                 self._run(model, _inputs(x, self.sizes[0]), y, loss)
         elif y is not None:
             raise ValueError("y was given without x, so there is no prediction to compare it with")
@@ -154,7 +152,7 @@ def _number(node: Value, index: tuple[int, ...]) -> float:
 
 
 def _plain(x: Any) -> Array:
-    x = as_array(x)
+    x = nn.as_array(x)
     return np.asarray(x.data if isinstance(x, Value) else x)
 
 
