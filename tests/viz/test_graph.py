@@ -288,3 +288,8 @@ def test_a_cut_follows_the_gradient_back_past_a_shared_weight():
     assert set(written(viz.graph(h, depth=3), "node/name")) == {"w", "h297", "h298", "h299", "h300"}
     middle = viz.graph(h, around="h100", depth=2)
     assert set(written(middle, "node/name")) == {"w", "h98", "h99", "h100", "h101", "h102"}
+
+
+def test_an_operand_with_an_ordinary_name_is_written_whole():
+    error = Value(6, "prediction") - Value(10, "target")
+    assert written(viz.graph(error), "node/op") == ["prediction − target"]

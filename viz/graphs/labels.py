@@ -130,7 +130,7 @@ class Labels:
 
     def _operand(self, arc: Arc) -> str:
         if arc.tail is not None:
-            return shorten(self.view.graph.names[arc.tail], SIZE, NAME_WIDTH / 2 - SIZE)
+            return shorten(self.view.graph.names[arc.tail], SIZE, NAME_WIDTH - 2 * SIZE)
         number = "[…]" if np.ndim(arc.value) else self.style.number(arc.value)
         return f"({number})" if number.startswith("−") else number
 

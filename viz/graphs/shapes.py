@@ -1,5 +1,6 @@
 """A view as a scene. Each arc runs through its own label: value above, gradient below."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from viz.graphs.placing import Block, Point, place
 
 TIGHT, LOOSE = (11, 5), (70, 16)  # the least and the most room between layers, and within one
 HEAD = 8
+RADIUS = 9  # of the corners of an op's node
 CLEARANCE = 4  # between a label's two parts, so that a lit line does not touch them
 LEGEND_GAP = 2 * SIZE
 
@@ -93,15 +95,25 @@ class Drawing:
         colors, curves = self.colors, iter(self.placed.curves)
         for arc, key in self.view.arcs.items():
             if arc.step is None:
-                yield from self._constant(arc, next(curves))
+                yield from self._constant(arc, self._touching(arc.head, next(curves)))
             else:
-                yield from self._arc(key, next(curves), next(curves))
+                yield from self._arc(key, next(curves), self._touching(arc.head, next(curves)))
         for node, key in self.view.nodes.items():
             fill = colors.panel if node.op else colors.background
             cut = self.view.left_out(node) > 0
-            radius = 9 if node.op else 2
+            radius = RADIUS if node.op else 2
             yield Box(key, *self._rectangle(key), fill, colors.ink, 1.5, radius, dashed=cut)
             yield from self._stacked(key)
+
+    def _touching(self, node: Value, curve: list[Point]) -> list[Point]:
+        """Graphviz ends a curve at a square box, which near a corner is short of the round one."""
+        x, y, width, height = self._rectangle(self.view.nodes[node])
+        tip, reach_x, reach_y = curve[-1], width / 2 - RADIUS, height / 2 - RADIUS
+        inner_x = min(max(tip[0], x - reach_x), x + reach_x)
+        inner_y = min(max(tip[1], y - reach_y), y + reach_y)
+        excess = 1 - RADIUS / max(math.dist(tip, (inner_x, inner_y)), RADIUS)
+        dx, dy = excess * (inner_x - tip[0]), excess * (inner_y - tip[1])
+        return [*curve[:-2], *((px + dx, py + dy) for px, py in curve[-2:])]
 
     def _constant(self, arc: Arc, curve: list[Point]) -> Iterator[Shape]:
         key, colors = self.view.tail_key(arc), self.colors
