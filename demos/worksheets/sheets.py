@@ -10,6 +10,7 @@ from viz.drawing import Style
 
 Sections = Mapping[str, Sequence[Problem]]  # by the letter of their type
 
+ROUNDED = set("BCDE")  # the types that need a calculator
 TITLE, HEADING = 18, 13  # font sizes
 INDENT = 32
 HANDWRITING = 22  # the room for a line of a student's working
@@ -23,7 +24,8 @@ def worksheet(sections: Sections, seed: int, lang: str = "en") -> viz.Deck:
     top.skip(8)
     top.boxes({say("worksheet.name"): "", say("worksheet.number"): ""}, width=150, height=24)
     top.skip(8)
-    top.write(say("worksheet.rounding", decimals=DECIMALS))
+    if ROUNDED & sections.keys():
+        top.write(say("worksheet.rounding", decimals=DECIMALS))
 
     def room_to_work(block: Block, problem: Problem) -> None:
         if problem.graph is not None:
@@ -41,7 +43,8 @@ def key(sections: Sections, seed: int, lang: str = "en") -> viz.Deck:
     say = Style(lang=lang).say
     top = Block()
     top.write(say("worksheet.key"), TITLE)
-    top.write(say("worksheet.marking", decimals=DECIMALS))
+    if ROUNDED & sections.keys():
+        top.write(say("worksheet.marking", decimals=DECIMALS))
 
     def solution(block: Block, problem: Problem) -> None:
         if problem.graph is not None:

@@ -92,6 +92,7 @@ def test_the_printed_key_answers_the_printed_sheet_in_both_languages():
         printed = {student.number(x) for x in re.findall(r"= (−?[\d.]+)", solution)}
         found = student.solve(name[0], question.strip().split(",  "), student.as_the_sheet_says)
         assert set(found.values()) <= printed
+    assert "to 3 decimal places" in " ".join(text_of("arcgrad-worksheet/worksheet.pdf").split())
     assert not re.search(r"\d\.\d{3}", text_of("arcgrad-worksheet/worksheet.pdf"))
 
     pages = PdfReader("arcgrad-worksheet/worksheet.pdf").pages
