@@ -1,4 +1,11 @@
-"""The backward walk: the one place where the chain rule is applied."""
+"""The backward walk: the one place where the chain rule is applied. In short:
+
+    for each node, youngest first:
+        for each input of the node:
+            gradient[input] += rule(gradient[node], ...)
+
+The `+=` is why gradients add up at a fork. The order is why each is complete before it is used.
+"""
 
 from __future__ import annotations
 
@@ -32,6 +39,7 @@ def chain_rule(
 ) -> Gradients:
     """Carry `seed` from `root` back along every arc, and return the gradient of each node.
 
+    A plain backward pass needs none of the hooks. `stop_at(node, input)` picks arcs to break at.
     `watch(node, upstream, contribution, total)` sees each arc. `view(node)` replaces the node's
     `(operands, out, arguments)`: Values in place of numbers make the gradients a graph too.
     """
@@ -60,7 +68,8 @@ def chain_rule(
         operands, out, arguments = node.operands, node._data, node.arguments
         if view:
             operands, out, arguments = view(node)
-        given = (upstream, out) + arguments  # noqa: RUF005 (unpacking is slower)
+        # Every arc of every pass comes through here, so no `*` unpacking and no `enumerate`.
+        given = (upstream, out) + arguments  # noqa: RUF005
         position = -1
         for input in operands:
             position += 1
@@ -68,7 +77,7 @@ def chain_rule(
                 continue  # a constant needs no gradient
             rule = node.op.rules[position]
             if stop_at and stop_at(node, input):
-                contribution = None
+                contribution = None  # or the debugger would show the last arc's
                 breakpoint()  # `step` leads into the rule. Look at `node`, `upstream`, `input`.
             try:
                 contribution = rule(*given, **node.settings) if node.settings else rule(*given)
@@ -86,9 +95,7 @@ def chain_rule(
 
 def backward(root: Value, seed: Any, stop_at: Matcher | None = None) -> None:
     """Run the chain rule, and keep what it found in each `.grad`."""
-    refuse_while_tracing(
-        "calling backward()", "Return the loss: the compiled function does the rest."
-    )
+    refuse_while_tracing("calling backward()", "Return the loss: compile does the rest.")
     deposit(chain_rule(root, start(root, seed), stop_at=stop_at))
 
 

@@ -88,6 +88,7 @@ class Op:
         return self(a, b)
 
     def run(self, arguments: tuple[Any, ...], settings: Mapping[str, Any]) -> Array:
+        """The forward function, with the op and the shapes named in any error."""
         try:
             out = self.forward(*arguments, **settings) if settings else self.forward(*arguments)
             return out if type(out) is float64 else as_result(out)

@@ -38,16 +38,17 @@ class Value:
     arguments: tuple[Any, ...]  # the same as plain numbers, just as the forward pass saw them
     settings: Mapping[str, Any]  # the op's keyword arguments, such as axis
     source: Source | None  # the user's line that made this node, under trace_source()
-    _data: Array
-    _grad: Array | None
-    _born: int
+    _data: Array  # an np.float64, which follows IEEE rules as arrays do, or an array
+    _grad: Array | None  # None stands for zero
+    _born: int  # from `clock`
 
     def __init__(self, data: Any, label: str = "") -> None:
         if not isinstance(label, str):
             raise errors.bad_label(label)
-        self.label, self.op, self._grad = label, None, None
-        self.operands, self.arguments, self.settings = (), (), NO_SETTINGS
+        self.label = label
+        self.op, self.operands, self.arguments, self.settings = None, (), (), NO_SETTINGS
         self.source = note_source()
+        self._grad = None
         if type(data) is float or type(data) is int:
             self._data = float64(data)
         elif not holds_value(data):
@@ -95,7 +96,10 @@ class Value:
             self._data = new.astype(self.dtype) if isinstance(data, list | tuple) else new
 
     def _frozen(self) -> Array:
-        """The data as it is now, in a form that no later edit can reach."""
+        """The data as it is now, in a form that no later edit can reach.
+
+        If nobody else holds the array, it is locked and shared with the graph, at no cost.
+        """
         if type(self._data) is np.ndarray and self._data.flags.writeable:
             if getrefcount(self._data) > 2:  # someone else holds this array, or a view of it
                 return snapshot(self._data)
@@ -284,9 +288,8 @@ class Value:
     # Python's and NumPy's protocols
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Any:
-        return protocol.call(
-            ufunc if method == "__call__" else getattr(ufunc, method), args, kwargs
-        )
+        function = ufunc if method == "__call__" else getattr(ufunc, method)
+        return protocol.call(function, args, kwargs)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         return protocol.call(function, args, kwargs)

@@ -39,12 +39,12 @@ def read(op: Op, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[Any, ..
                 raise
             if operands[i] is x:
                 constants.append(i)
-            elif type(operands[i]) is not tuple:
+            elif type(operands[i]) is not tuple:  # which is a list input of constants alone
                 has_value = True
-        if type(x) is ndarray:
-            has_float32 = has_float32 or x.dtype == FLOAT32
+        if type(x) is ndarray and x.dtype == FLOAT32:
+            has_float32 = True
         elif type(x) is list and ndarray in map(type, x):
-            has_float32 = has_float32 or any(type(a) is ndarray and a.dtype == FLOAT32 for a in x)
+            has_float32 |= any(type(item) is ndarray and item.dtype == FLOAT32 for item in x)
         arguments.append(x)
 
     if has_value:
@@ -79,6 +79,7 @@ def _standard(op: Op, i: int, x: Any) -> tuple[Any, Any]:
 
 
 def _items(given: Any, rule: Any) -> tuple[Any, list[Any]]:
+    """A list input and its numbers."""
     items, numbers, has_value = [], [], False
     for item in given:
         if type(item) in SEQUENCES and rule:
@@ -101,6 +102,7 @@ def _stacked(x: Any) -> Any:
 
 
 def _constants_from(operand: Any, argument: Any) -> Any:
+    """The operand, with its constants as the forward function gets them."""
     if type(argument) is list:
         return type(operand)(map(_constants_from, operand, argument))
     return operand if isinstance(operand, Value) else argument
