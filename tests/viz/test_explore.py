@@ -167,3 +167,7 @@ def test_close_values_get_names_that_differ():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_first_is_what_the_page_opens_with():
+    assert viz.explore(lambda a=2, b=5: f"{a} {b}", a=[1, 2], b=[4, 5, 6]).first == ["2 5"]

@@ -142,3 +142,10 @@ def test_bad_tables_are_refused(tmp_path):
         viz.Table({"a": [1]}).save(tmp_path / "t.docx")
     with pytest.raises(ValueError, match="shape"):
         viz.loss_table([1, 2, 3], [1, 2])
+
+
+def test_rounding_to_decimal_places_leaves_the_table_alone():
+    table = viz.Table(["name", "x", "row"], [["a", 2433.358683, [0.098566, 2]]])
+    assert table.rounded(3).text().split()[-4:] == ["a", "2433.359", "[0.099,", "2]"]
+    assert table.rows[0][1] == 2433.358683
+    assert tuple(table.picture((6, 2)).figure.get_size_inches()) == (6, 2)

@@ -1,5 +1,6 @@
 """Panels on a slide, under one legend and above a caption."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -73,7 +74,12 @@ class Plot(Picture):
         if self.caption:
             # Room is kept for more lines than there are, so that the axes stay put as it changes.
             lines = 4 if style.points[0] <= NARROW else 2
-            caption = shorten(self.caption, CAPTION_SIZE, width, lines + 2)
+            caption = shorten(
+                _unbroken(self.caption) if lines > 2 else self.caption,
+                CAPTION_SIZE,
+                width,
+                lines + 2,
+            )
             tall = LINE * max(lines, caption.count("\n") + 1)
             bottom -= tall + 6
             middle, ink = height - tall / 2, style.colors.ink
@@ -89,6 +95,11 @@ def _room(style: Style) -> tuple[float, float]:
     width, height = room(style)
     zoom = max(1, SMALLEST[0] / width, SMALLEST[1] / height)
     return zoom * width, zoom * height
+
+
+def _unbroken(caption: str) -> str:
+    """So that no line breaks inside a point, such as (4, −2)."""
+    return re.sub(r"\([^()]{1,24}\)", lambda point: point[0].replace(" ", "\u00a0"), caption)
 
 
 def _cells(area: Area, count: int, stacked: bool) -> list[Area]:

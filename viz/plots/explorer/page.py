@@ -21,10 +21,16 @@ QUIET_SECONDS = 3  # a page that is drawn sooner shows no progress bar
 
 
 class Explorer:
-    """What `explore` returns. Its language and colours are those of its first picture or table."""
+    """What `explore` returns. Its language and colours are those of its first picture or table.
 
-    def __init__(self, controls: dict[str, Control], starts: list[int], frames: Frames) -> None:
+    `.first` lists what it shows before a control is touched.
+    """
+
+    def __init__(
+        self, controls: dict[str, Control], starts: list[int], frames: Frames, first: list[Any]
+    ) -> None:
         self._controls, self._starts, self._frames = controls, starts, frames
+        self.first = first
         self.style = frames.style or Style()
 
     def __len__(self) -> int:
@@ -91,17 +97,21 @@ def explore(f: Callable[..., Any], /, **choices: Any) -> Explorer:
     parameters = inspect.signature(f).parameters
     starts = [_start(control, parameters.get(name)) for name, control in controls.items()]
 
-    frames = Frames()
+    frames, opening = Frames(), np.ravel_multi_index(starts, sizes)
     combinations = product(*(control.values for control in controls.values()))
     with tqdm(combinations, total=total, delay=QUIET_SECONDS, disable=None, leave=False) as bar:
-        for values in bar:
+        for index, values in enumerate(bar):
             chosen = dict(zip(controls, values))
             try:
-                frames.add(f(**chosen))
+                result = f(**chosen)
+                shown = list(result) if isinstance(result, list | tuple) else [result]
+                frames.add(shown)
             except Exception as error:
                 error.add_note(f"explore was drawing {chosen!r:.200}")
                 raise
-    return Explorer(controls, starts, frames)
+            if index == opening:
+                first = shown
+    return Explorer(controls, starts, frames, first)
 
 
 def _start(control: Control, parameter: inspect.Parameter | None) -> int:

@@ -37,9 +37,9 @@ class Frames:
         self.frames: list[list[int]] = []
         self.style: Style | None = None  # of the first picture or table
 
-    def add(self, result: Any) -> None:
+    def add(self, shown: list[Any]) -> None:
         frame = []
-        for item in result if isinstance(result, list | tuple) else [result]:
+        for item in shown:
             for shell, parts in _views(item):
                 frame.append(self.views.add((self.shells.add(shell), *map(self.parts.add, parts))))
             self.style = self.style or getattr(item, "style", None)

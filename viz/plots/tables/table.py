@@ -1,7 +1,9 @@
 """A table of text and numbers."""
 
+import copy
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Unpack
@@ -55,6 +57,19 @@ class Table:
             )
         return cells
 
+    def rounded(self, decimals: int) -> "Table":
+        """A copy whose numbers are rounded to decimal places, in place of significant digits."""
+
+        def rounded(cell: Any) -> Any:
+            if isinstance(cell, list | tuple):
+                return type(cell)(map(rounded, cell))
+            return np.round(cell, decimals) if isinstance(cell, float | np.ndarray) else cell
+
+        table = copy.copy(self)
+        table.rows = rounded(self.rows)
+        table.style = replace(self.style, digits=15)
+        return table
+
     def text(self) -> str:
         return markup.text(self._written())
 
@@ -69,9 +84,9 @@ class Table:
         """A fragment with its own styling, which scrolls sideways where the page is too narrow."""
         return markup.html(self._written(), self.style.colors)
 
-    def picture(self) -> Picture:
-        """The table on a slide."""
-        return slide_of(self._written(), self.style)
+    def picture(self, size: tuple[float, float] | None = None) -> Picture:
+        """The table on a slide, or on a picture of another `size` in inches."""
+        return slide_of(self._written(), replace(self.style, size=size or self.style.size))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write .txt, .md, .tex or .html, or the picture as .svg, .png or .pdf."""
