@@ -7,7 +7,7 @@ from demos.lecture import Chapter, publish
 
 SIGMOID = r"$\sigma(s) = \dfrac{1}{1 + e^{-s}}$"
 LOSS = r"$L = (y - \hat{y})^2$"
-MEAN_LOSS = r"$J(W) = \dfrac{1}{n} \sum_{i=1}^{n} \, (y_i - \hat{y}_i)^2$"
+MEAN_LOSS = r"$J(W) = \dfrac{1}{n} \; \sum_{i=1}^{n} \, (y_i - \hat{y}_i)^2$"
 BEST = r"$W^* = \underset{W}{\mathrm{argmin}} \; J(W)$"
 
 
@@ -34,21 +34,21 @@ def chapter(lang: str) -> Chapter:
     predictions = [model(x).data for x in X]
     c.topic("forward-table", viz.forward_table(model, X[0], lang=lang), x1=X[0][0], x2=X[0][1])
     c.topic("forward-network", viz.network(model, X[0], names=names, **c.wide))
-    c.topic("hidden-outputs", viz.forward_table(model, X, names=students, lang=lang))
+    c.topic("hidden-outputs", viz.forward_table(model, X, names=students, lang=lang).rounded(4))
 
     scores = {c.say("predicted"): predictions, c.say("actual"): y}
     bars = viz.bars(scores, students, label=output, **c.half)
     c.topic("predicted-against-actual", bars, predicted=predictions[0], actual=y[0])
 
     rounded = [round(p) for p in predictions]
-    by_hand = viz.loss_table(rounded, y, names=students, digits=5, lang=lang)
+    by_hand = viz.loss_table(rounded, y, names=students, lang=lang).rounded(1)
     c.topic("loss-by-hand", by_hand, loss=LOSS)
     c.topic(
         "loss-unrounded",
-        viz.loss_table(predictions, y, names=students, digits=8, lang=lang),
+        viz.loss_table(predictions, y, names=students, lang=lang).rounded(4),
         exact=number(nn.mse_loss(model(X), y).data, 8),
         by_hand=number(by_hand.rows[-1][-1], 5),
-        prediction=number(predictions[0], 8),
+        prediction=number(predictions[0], 6),
         rounded=rounded[0],
     )
     c.topic("learning", count=count, mean_loss=MEAN_LOSS, best=BEST)

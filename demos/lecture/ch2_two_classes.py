@@ -20,11 +20,11 @@ Z_STOPS = [0.1, 0.25, 0.5, 0.75, 1, 1.5, 2.15, 3, 4, 5, 7, 10, 20, 100, 1000]
 P_STOPS = [0, 0.001, 0.01, *(n / 20 for n in range(1, 20)), 0.99, 0.999, 1]
 
 SIGMOID = r"$\hat{y} = \sigma(z) = \dfrac{1}{1 + e^{-z}}$"
-LOSS = r"$L = -[\,y \ln \hat{y} + (1 - y) \ln(1 - \hat{y})\,]$"
+LOSS = r"$L = -[\,y \, \ln \hat{y} + (1 - y) \, \ln(1 - \hat{y})\,]$"
 
 
 def loss(p: float, y: int) -> float:
-    """The one term that survives. Left as the formula has it, so that it is infinite at the end."""
+    """The one term of binary cross-entropy that survives."""
     return -ad.log(p if y else 1 - p)
 
 
@@ -44,13 +44,12 @@ def chapter(lang: str) -> Chapter:
     network = viz.network(model, X[0], names=(inputs, [c.say("chance")]), **c.wide)
     c.topic("pass-network", network, chances=[ad.number(model(x).data, 3) for x in X])
 
-    def sigmoid_at(z: float = Z, wide: bool = True) -> viz.Picture:
+    def sigmoid_at(z: float = Z) -> viz.Picture:
         point = {f"σ({ad.number(z)}) = {ad.number(ad.sigmoid(z), 3)}": z}
-        size = c.wide if wide else c.half
-        return viz.plot(ad.sigmoid, (-10, 10), points=point, labels=("z", "σ(z)"), **size)
+        return viz.plot(ad.sigmoid, (-10, 10), points=point, labels=("z", "σ(z)"), **c.half)
 
     chance = ad.number(ad.sigmoid(Z), 3)
-    c.topic("sigmoid", sigmoid_at(wide=False), sigmoid=SIGMOID, z=Z, chance=chance)
+    c.topic("sigmoid", sigmoid_at(), sigmoid=SIGMOID, z=Z, chance=chance)
     stops = sorted({0, Z, *Z_STOPS, *(-z for z in Z_STOPS)})
     c.topic("try-sigmoid", viz.explore(sigmoid_at, z=stops), far=max(stops))
 
@@ -63,14 +62,14 @@ def chapter(lang: str) -> Chapter:
             height = loss(p, y)
         term = f"−ln {ad.number(p)}" if y else f"−ln(1 − {ad.number(p)})"
         caption = f"L = {term} = {ad.number(height).replace('inf', '∞')}"
-        return plot(points={"": (p, height)}, caption=caption, **c.wide)
+        return plot(points={"": (p, height)}, caption=caption, **c.half)
 
     c.topic("try-binary-loss", viz.explore(loss_at, y=[0, 1], p=viz.Slider(P_STOPS, "ŷ")))
 
     table = viz.loss_table(
         PROBABILITIES, y, nn.binary_cross_entropy, names=students, bad_above=BAD, lang=lang
     )
-    c.topic("binary-loss-table", table, bad=BAD)
+    c.topic("binary-loss-table", table.rounded(3), bad=BAD)
     return c
 
 

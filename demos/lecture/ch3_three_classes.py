@@ -1,5 +1,7 @@
 """Chapter 3: cat, dog or cow, with softmax and cross-entropy."""
 
+from typing import Any
+
 import autodiff as ad
 import nn
 import viz
@@ -15,8 +17,8 @@ SCORE_STOPS = [-2, 0.1, 1, 2, 4]
 PROBABILITIES = [[0.8, 0.1, 0.1], [0.2, 0.7, 0.1], [0.3, 0.3, 0.4], [0.9, 0.1, 0.1]]
 ONE_HOT = [[1, 0, 0], [0, 1, 0], [0, 1, 0], [1, 0, 0]]
 
-SOFTMAX = r"$p_k = \exp(z_k) \; / \; \Sigma_j \exp(z_j)$"
-LOSS = r"$L = -\sum_k \, y_k \ln p_k$"
+SOFTMAX = r"$p_k = \dfrac{\exp(z_k)}{\Sigma_j \, \exp(z_j)}$"
+LOSS = r"$L = -\sum_k \, y_k \, \ln p_k$"
 
 
 def chapter(lang: str) -> Chapter:
@@ -27,25 +29,24 @@ def chapter(lang: str) -> Chapter:
     network = viz.network(model, IMAGE, names=(["x₁", "x₂"], animals), digits=3, **c.wide)
     c.topic("three-output-network", network)
 
-    def softmax_table(scores: list[float], digits: int) -> viz.Table:
-        headers = [c.say("class"), c.say("class_score"), "exp(z)", c.say("probability")]
-        exponentials, probabilities = ad.exp(scores), ad.softmax(scores)
-        rows = list(zip(animals, scores, exponentials, probabilities))
-        total = (c.say("sum"), None, ad.sum(exponentials), ad.sum(probabilities))
-        return viz.Table(headers, [*rows, total], digits=digits, lang=lang)
-
-    c.topic("softmax-table", softmax_table(SCORES, digits=5), softmax=SOFTMAX)
+    exponentials, probabilities = ad.exp(SCORES), ad.softmax(SCORES)
+    headers = [c.say("class"), c.say("class_score"), "exp(z)", c.say("probability")]
+    total = (c.say("sum"), None, ad.sum(exponentials), ad.sum(probabilities))
+    table = viz.Table(
+        headers, [*zip(animals, SCORES, exponentials, probabilities), total], lang=lang
+    )
+    c.topic("softmax-table", table.rounded(3), softmax=SOFTMAX)
     c.topic("cross-entropy", loss=LOSS, one_hot=ONE_HOT[0], animal=animals[ONE_HOT[0].index(1)])
 
-    def classify(z1: float, z2: float, z3: float, true: int) -> list[viz.Picture | viz.Table | str]:
+    def classify(z1: float, z2: float, z3: float, true: int) -> viz.Picture:
         scores = [z1, z2, z3]
-        p = ad.softmax(scores)
-        loss = nn.cross_entropy(ad.Value(scores), true).data
-        return [
-            softmax_table(scores, digits=4),
-            viz.bars(p, animals, highlight=true, ylim=(0, 1.15), size=(6, 4), lang=lang),
-            f"L = −ln {ad.number(p[true])} = {ad.number(loss)}",
-        ]
+        p, loss = ad.softmax(scores), nn.cross_entropy(ad.Value(scores), true).data
+        working = (
+            f"exp(z) = {ad.number(ad.exp(scores))}\n"
+            f"L = −ln {ad.number(p[true], 3)} = {ad.number(loss, 3)}"
+        )
+        look: Any = {"label": c.say("probability"), "ylim": (0, 1.15), "digits": 3, **c.half}
+        return viz.bars(p, animals, highlight=true, caption=working, **look)
 
     z1, z2, z3 = (viz.Slider(SCORE_STOPS, name, z) for name, z in zip(animals, SCORES))
     true = viz.Buttons({name: k for k, name in enumerate(animals)}, c.say("true_class"))
@@ -53,8 +54,9 @@ def chapter(lang: str) -> Chapter:
 
     images = [c.say("image", n=n) for n in range(1, len(PROBABILITIES) + 1)]
     loss = nn.categorical_cross_entropy
-    table = viz.loss_table(PROBABILITIES, ONE_HOT, loss, names=images, classes=animals, lang=lang)
-    c.topic("cross-entropy-table", table, total=ad.sum(PROBABILITIES[-1]))
+    classes = [f"{name} {[int(name == other) for other in animals]}" for name in animals]
+    table = viz.loss_table(PROBABILITIES, ONE_HOT, loss, names=images, classes=classes, lang=lang)
+    c.topic("cross-entropy-table", table.rounded(3), total=ad.sum(PROBABILITIES[-1]))
     return c
 
 

@@ -13,7 +13,7 @@ def J(w1: Any, w2: Any) -> Any:
 
 START, LR = (4, 0), 0.1
 LEVEL = 4
-XLIM, YLIM = (-2, 6), (-2.5, 4.5)
+XLIM, YLIM = (-2.2, 6.2), (-1.3, 3.3)
 
 BOWL = r"$J(w_1, w_2) = (w_1 - 2)^2 + (w_2 - 1)^2$"
 GRADIENT = r"$\nabla J = (\partial J / \partial w_1, \; \partial J / \partial w_2)$"
@@ -26,14 +26,17 @@ def chapter(lang: str) -> Chapter:
     bowl = viz.surface(J, (-1, 5), (-2, 4), level=LEVEL, **c.wide)
     c.topic("bowl-and-contours", bowl, bowl=BOWL, level=LEVEL)
 
-    arrows = viz.surface(J, XLIM, YLIM, at=START, bowl=False, **c.half)
+    arrows = viz.surface(J, (0, 6.5), (-1.5, 3), at=START, bowl=False, caption="", **c.half)
     slopes = ad.grad(J, argnums=(0, 1))(*START)
     c.topic("partial-derivatives", arrows, gradient=GRADIENT, start=START, slopes=slopes)
 
     def partials(w1: float = START[0], w2: float = START[1]) -> viz.Picture:
-        return viz.surface(J, XLIM, YLIM, at=(w1, w2), bowl=False, **c.wide)
+        return viz.surface(J, XLIM, YLIM, at=(w1, w2), bowl=False, **c.half)
 
-    w1, w2 = viz.Slider([n / 2 for n in range(9)], "w₁"), viz.Slider(range(-1, 4), "w₂")
+    w1, w2 = (
+        viz.Slider([n / 2 for n in range(9)], "w₁"),
+        viz.Slider([n / 2 for n in range(5)], "w₂"),
+    )
     c.topic("try-partials", viz.explore(partials, w1=w1, w2=w2))
 
     path = viz.descent(J, START, LR, steps=15, xlim=(0, 5), ylim=(-1, 3), **c.half)
@@ -42,10 +45,12 @@ def chapter(lang: str) -> Chapter:
     c.topic("two-weight-descent-table", table, start=START, lr=LR)
 
     def stepped(lr: float = LR, step: int = 0) -> viz.Picture:
-        return viz.descent(J, START, lr, steps=15, step=step, xlim=XLIM, ylim=(-1.5, 3), **c.wide)
+        return viz.descent(
+            J, START, lr, steps=15, step=step, xlim=(-0.3, 5.3), ylim=(-1, 2.2), **c.half
+        )
 
     rates = viz.Buttons(sorted({LR, 0.3, 0.8}), "η")
-    c.topic("try-two-weight-descent", viz.explore(stepped, lr=rates, step=viz.Stepper(range(16))))
+    c.topic("try-descent", viz.explore(stepped, lr=rates, step=viz.Stepper(range(16))))
     return c
 
 

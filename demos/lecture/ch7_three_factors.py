@@ -24,7 +24,8 @@ WAVE_LR, WAVE_STEPS, WAVE_STARTS, WAVE_RANGE = 0.3, 60, [2.5, 3.3], (0, 5.7)
 
 TRIALS = 50  # of descent on one case at a time
 
-FACTORS = r"$\dfrac{\partial L}{\partial w} = 2(\hat{y} - y) \times f\,'(s) \times x$"
+FACTORS = r"$\dfrac{\partial L}{\partial w} = 2(\hat{y} - y) \times f\,{\prime}(s) \times x$"
+LINEAR = r"$\hat{y} = w_1 x_1 + w_2 x_2$"
 WAVE = r"$\hat{y} = \sin(wx)$"
 
 
@@ -34,28 +35,29 @@ def wave_loss(w: Any, cases: Any = slice(None)) -> Any:
 
 def chapter(lang: str) -> Chapter:
     c = Chapter(7, "three-factors", lang)
-    one_update(c, lang)
-    many_updates(c, lang)
-    local_minima(c, lang)
+    one_update(c)
+    many_updates(c)
+    local_minima(c)
     return c
 
 
-def one_update(c: Chapter, lang: str) -> None:
+def one_update(c: Chapter) -> None:
     w = ad.Value(WEIGHT, "w")
     s = w * INPUT
     prediction = ad.identity(s)
     L = nn.mse_loss(prediction, TARGET)
     s.label, prediction.label, L.label = "s", "ŷ", "L"
     L.backward()
+    error = prediction.data - TARGET
 
     factors = [step.local for step in ad.explain(L, w).paths[0].steps]
     names = [c.say("loss_slope"), c.say("activation_slope"), c.say("carried")]
-    rows = [*zip(names, ["2(ŷ − y)", "f′(s)", "x"], factors), (c.say("product"), "∂L/∂w", w.grad)]
-    table = viz.Table([c.say("factor"), c.say("formula"), c.say("value")], rows, lang=lang)
-    given = {"w": WEIGHT, "x": INPUT, "y": TARGET, "error": prediction.data - TARGET}
+    product = f"2 × ({ad.number(error)}) × {ad.number(factors[1])} × {ad.number(factors[2])}"
+    rows = [*zip(names, ["2(ŷ − y)", "f′(s)", "x"], factors), (c.say("product"), product, w.grad)]
+    table = viz.Table([c.say("factor"), c.say("formula"), c.say("value")], rows, lang=c.lang)
     c.topic("three-factors-formula", factors=FACTORS)
-    c.topic("three-factors-table", table, prediction=prediction.data, **given)
-    c.topic("three-factors-graph", viz.graph(L, local=True, **c.wide))
+    c.topic("three-factors-table", table, w=WEIGHT, x=INPUT, y=TARGET, out=s.data, error=error)
+    c.topic("three-factors-graph", viz.graph(L, local=True, size=(40 / 3, 5), lang=c.lang))
 
     updates = []
     for lr in RATES:
@@ -63,11 +65,11 @@ def one_update(c: Chapter, lang: str) -> None:
         working = f"{WEIGHT} − {lr} × ({ad.number(w.grad)})"
         updates.append([lr, working, new, new * INPUT, new * INPUT - TARGET])
     headers = ["η", "w − η × ∂L/∂w", c.say("new_weight"), c.say("prediction"), c.say("error")]
-    table = viz.Table(headers, updates, lang=lang)
-    c.topic("one-update", table, large=RATES[0], small=RATES[1], error=given["error"])
+    table = viz.Table(headers, updates, lang=c.lang)
+    c.topic("one-update", table, large=RATES[0], small=RATES[1], error=error)
 
 
-def many_updates(c: Chapter, lang: str) -> None:
+def many_updates(c: Chapter) -> None:
     def losses(epochs: int, batch_size: int) -> list[float]:
         """The mean loss over all cases at the start, and after each epoch."""
         model = nn.MLP.from_weights([[[0, 0]]])
@@ -79,37 +81,38 @@ def many_updates(c: Chapter, lang: str) -> None:
 
     errors = losses(UPDATES, len(X))
     curve = viz.loss_curve(errors, log=False, labels=(c.say("updates"), c.say("mse")), **c.half)
-    numbers = {"cases": len(X), "lr": LR, "updates": UPDATES}
+    numbers: dict[str, Any] = {"model": LINEAR, "cases": len(X), "lr": LR, "updates": UPDATES}
     c.topic("linear-model-error", curve, first=errors[0], last=errors[-1], **numbers)
 
     counts = [len(range(0, len(X), size)) for size in BATCH_SIZES]
     rows = [[size, n, n * EPOCHS, losses(EPOCHS, size)[-1]] for size, n in zip(BATCH_SIZES, counts)]
     headers = [c.say("batch_size"), c.say("per_epoch"), c.say("updates"), c.say("mse")]
-    table = viz.Table(headers, rows, lang=lang)
+    table = viz.Table(headers, rows, lang=c.lang)
     c.topic("epochs-and-batch-size", table, cases=len(X), epochs=EPOCHS)
 
 
-def local_minima(c: Chapter, lang: str) -> None:
+def local_minima(c: Chapter) -> None:
     picture = viz.descent(wave_loss, WAVE_STARTS, WAVE_LR, WAVE_STEPS, xlim=WAVE_RANGE, **c.half)
-    best, stuck = (ad.number(run.weights[-1, 0], 2) for run in picture.runs)
+    found, trapped = (run.weights[:, 0] for run in picture.runs)
+    best, stuck = round(found[-1], 2), round(trapped[-1], 2)
     good, bad = WAVE_STARTS
-    numbers = {"good": good, "bad": bad, "best": best, "stuck": stuck}
-    c.topic("local-and-global-minimum", picture, wave=WAVE, **numbers)
+    c.topic(
+        "local-and-global-minimum", picture, wave=WAVE, good=good, bad=bad, best=best, stuck=stuck
+    )
 
     dice = random.Random(0)
     starts = [round(dice.uniform(*WAVE_RANGE), 1) for _ in range(5)]
     runs = viz.descent(wave_loss, starts, WAVE_LR, WAVE_STEPS).runs
     rows = [[run.weights[0, 0], run.weights[-1, 0], run.losses[-1]] for run in runs]
-    table = viz.Table([c.say("start"), c.say("last_weight"), "J"], rows, digits=3, lang=lang)
+    table = viz.Table([c.say("start"), c.say("last_weight"), "J"], rows, digits=3, lang=c.lang)
     c.topic("restarts", table)
 
     trails = [noisy_descent(bad, seed) for seed in range(TRIALS)]
-    escaped = [trail for trail in trails if abs(trail[-1] - picture.runs[0].weights[-1, 0]) < 0.5]
-    paths = {
-        c.say("all_cases"): picture.runs[1].weights[:, 0],
-        c.say("one_case"): (escaped or trails)[0],
+    escaped = [trail for trail in trails if abs(trail[-1] - best) < 0.5]
+    curves = {
+        c.say("one_case"): list(enumerate((escaped or trails)[0])),
+        c.say("all_cases"): list(enumerate(trapped)),
     }
-    curves = {name: list(enumerate(path)) for name, path in paths.items()}
     plot = viz.plot(curves, (0, WAVE_STEPS), labels=(c.say("updates"), "w"), **c.half)
     c.topic("noise-escapes", plot, escaped=len(escaped), trials=TRIALS)
 

@@ -21,8 +21,9 @@ def chapter(lang: str) -> Chapter:
     model = nn.student_network()
     X, y = nn.student_data()
 
-    c.topic("four-phases", chain_rule=CHAIN_RULE)
-    c.topic("path-of-one-weight", viz.network(model, X[0], y[0], highlight="w₁₁", **c.wide))
+    c.topic("four-phases")
+    path = viz.network(model, X[0], y[0], highlight="w₁₁", **c.wide)
+    c.topic("path-of-one-weight", path, chain_rule=CHAIN_RULE)
     c.topic("arc-by-arc", viz.training_step(model, X[0], y[0], lr=LR, lang=lang))
     c.topic(
         "gradient-on-every-arc", viz.network(model, X[0], y[0], neuron_gradients=True, **c.wide)
@@ -35,7 +36,7 @@ def chapter(lang: str) -> Chapter:
         *weights, bias = (p.grad for p in neuron.parameters())
         rows.append([name, weights, bias])
     headers = [c.say("node"), c.say("by_weights"), c.say("by_bias")]
-    c.topic("gradient-table", viz.Table(headers, rows, digits=6, lang=lang))
+    c.topic("gradient-table", viz.Table(headers, rows, lang=lang).rounded(3))
 
     fitted, losses = trained(LR, STEPS)
     curve = viz.loss_curve(losses, labels=(c.say("updates"), "J"), **c.half)
@@ -43,10 +44,10 @@ def chapter(lang: str) -> Chapter:
         "training-curve", curve, lr=LR, steps=STEPS, first=number(losses[0], 5), last=losses[-1]
     )
 
-    rows = [[LR, step, losses[step]] for step in MILESTONES]
-    rows.append([TOO_LARGE, 1, trained(TOO_LARGE, 1)[1][-1]])
-    table = viz.Table(["η", c.say("updates"), "J"], rows, digits=8, lang=lang)
-    c.topic("loss-during-training", table, large=TOO_LARGE)
+    rows = [[number(LR), step, losses[step]] for step in MILESTONES]
+    rows.append([number(TOO_LARGE), 1, trained(TOO_LARGE, 1)[1][-1]])
+    table = viz.Table(["η", c.say("updates"), "J"], rows, lang=lang)
+    c.topic("loss-during-training", table.rounded(4), lr=LR, large=TOO_LARGE)
 
     students = [c.say("student", n=n) for n in range(1, len(X) + 1)]
     before, after = ([network(x).data for x in X] for network in (model, fitted))

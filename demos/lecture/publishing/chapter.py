@@ -3,15 +3,25 @@
 import re
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, TypedDict
 
 import viz
-from viz.drawing import Options, Style
+from demos.lecture.publishing.formulas import is_formula
+from viz.drawing import Style
 
-HALF = (8.2, 6.5)  # inches: a picture that leaves room on its slide for the points beside it
+HALF = (8.4, 6.5)  # inches: a picture that leaves room on its slide for the points beside it
 WIDE = (40 / 3, 6.5)  # one that leaves room only for the title
 
+TOGETHER = re.compile(r"\b\w{1,2} [=−] \S{1,9}|[\[(][−\d., ]{1,12}[\])]")  # η = 0.1, [2, 1]
+
 Exhibit = viz.Picture | viz.Table | viz.Explorer | viz.Deck
+
+
+class Look(TypedDict):
+    """Keywords for a picture: `viz.plot(f, **c.half)`."""
+
+    lang: str
+    size: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -26,10 +36,10 @@ class Chapter:
     """Its wording is the table [lecture.NAME] of the language, unless a `title` is given."""
 
     def __init__(self, number: int, name: str, lang: str = "en", title: str = "") -> None:
-        self.number, self.name = number, name
+        self.number, self.name, self.lang = number, name, lang
         self.style = Style(lang=lang)
-        self.half: Options = {"lang": lang, "size": HALF}
-        self.wide: Options = {"lang": lang, "size": WIDE}
+        self.half: Look = {"lang": lang, "size": HALF}
+        self.wide: Look = {"lang": lang, "size": WIDE}
         self.title = title or self._wording(f"{name}.title", {})
         self.topics: list[Topic] = []
 
@@ -65,7 +75,7 @@ class Chapter:
         title = title or self._wording(f"{self.name}.{name}.title", fields)
         if not text and "text" in self.style.words["lecture"].get(self.name, {}).get(name, {}):
             text = self._wording(f"{self.name}.{name}.text", fields)
-        points = [line.strip() for line in text.splitlines() if line.strip()]
+        points = [_unbroken(line.strip()) for line in text.splitlines() if line.strip()]
         self.topics.append(Topic(numbered, title, points, exhibit))
 
     def _wording(self, key: str, fields: dict[str, Any]) -> str:
@@ -84,3 +94,10 @@ class Chapter:
         if isinstance(value, Real):
             return self.style.number(value)
         return ", ".join(map(self._written, value))
+
+
+def _unbroken(point: str) -> str:
+    """With no-break spaces inside what must stay on one line."""
+    if is_formula(point):
+        return point
+    return TOGETHER.sub(lambda found: found[0].replace(" ", "\u00a0"), point)

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 import viz
 from demos.lecture.publishing.chapter import Chapter, Topic
+from demos.lecture.publishing.deck import slides_of
 from demos.lecture.publishing.page import page_of
-from demos.lecture.publishing.slides import slides_of
 from demos.output import filling
 
 BUILT_IN = Path(__file__).parent.parent

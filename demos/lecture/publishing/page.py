@@ -1,5 +1,6 @@
 """The chapters as one page that needs no network."""
 
+import string
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,7 +38,9 @@ def _kind(exhibit: Exhibit | None) -> str:
         return "half" if exhibit.style.size[0] <= HALF[0] else "wide"
     if isinstance(exhibit, viz.Table):
         return "table"
-    return "plain" if exhibit is None else "widget"
+    if isinstance(exhibit, viz.Explorer):
+        return "widget"
+    return "plain" if exhibit is None else "deck"
 
 
 def _source(picture: viz.Picture) -> str:
@@ -46,8 +49,7 @@ def _source(picture: viz.Picture) -> str:
 
 def _letters(chapters: Sequence[Chapter]) -> str:
     """All that the page may write, so that it reads on a machine without a Korean font too."""
-    words = chapters[0].style.words
-    texts = [str(words[table]) for table in ("lecture", "tables", "explore")]
+    texts = [string.digits, str(chapters[0].style.words["lecture"])]
     for chapter in chapters:
         texts.append(chapter.title)
         for topic in chapter.topics:
