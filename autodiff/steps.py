@@ -54,7 +54,9 @@ class Step:
     upstream: Any  # the gradient of `node`
     position: int  # of the op's input that this arc belongs to
     item: int | None  # and which of its items, if that input is a list
-    _numbers: tuple[Any, Any, Any]  # contribution, before and total, as `_kept` leaves them
+    _contribution: Any  # these three are as `_kept` leaves them
+    _before: Any
+    _total: Any
 
     def __init__(self, walk: "_Walk", rule: RuleAtNode, item: int | None) -> None:
         self._walk, self._rule = walk, rule
@@ -73,17 +75,17 @@ class Step:
     @property
     def contribution(self) -> Any:
         """What this arc adds to the gradient of `input`."""
-        return _now(self._numbers[0])
+        return _now(self._contribution)
 
     @property
     def before(self) -> Any:
         """The gradient of `input` before this arc; None if this arc is its first."""
-        return _now(self._numbers[1])
+        return _now(self._before)
 
     @property
     def total(self) -> Any:
         """The gradient of `input` after this arc."""
-        return _now(self._numbers[2])
+        return _now(self._total)
 
     @property
     def rule(self) -> Callable[..., Any]:
@@ -149,9 +151,8 @@ class Step:
     def arithmetic(self, digits: int = 4) -> str:
         """As in `∂L/∂w += ∂L/∂z × x = 4 × 3 = 12; running sum 1 + 12 = 13`."""
         gradient = TEXT.derivative(self.names[self._walk.root], self.names[self.input])
-        line = (
-            f"{gradient} {'+=' if self.is_fork else '='} {' = '.join(self.equation(TEXT, digits))}"
-        )
+        sign = "+=" if self.is_fork else "="
+        line = f"{gradient} {sign} {' = '.join(self.equation(TEXT, digits))}"
         if self.before is None:
             return line
         terms = f"{number(self.before, digits)} + {signed(self.contribution, TEXT, digits)}"
@@ -179,8 +180,9 @@ class _Walk:
             self.arcs = enumerate(self._arcs(node, public(upstream)))
         arc, step = next(self.arcs)
         step.arc = arc
-        step._numbers = _kept(contribution, patches=1), self.totals.get(step.input), _kept(total)
-        self.totals[step.input] = step._numbers[2]
+        step._contribution = _kept(contribution)
+        step._before = self.totals.get(step.input)
+        step._total = self.totals[step.input] = _kept(total)
         self.uses[step.input] += 1
         self.steps.append(step)
 
@@ -201,11 +203,11 @@ def public(x: Array) -> Any:
     return np.array(x) if x.shape else float(x)
 
 
-def _kept(x: Array, patches: int | None = None) -> Any:
+def _kept(x: Array) -> Any:
     """Patches are written out only on demand, or x[i] in a loop would cost an array for each i."""
     if not isinstance(x, Patches):
         return public(x)
-    growing, so_far = x.patches, patches or len(x.patches)  # the walk adds other arcs' patches
+    growing, so_far = x.patches, len(x.patches)  # the walk adds other arcs' patches
 
     def written_out() -> Array:
         then = copy(x)

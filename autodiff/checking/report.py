@@ -1,9 +1,12 @@
 """What a check found: true if all is well, and printed as advice if not."""
 
+import re
+import traceback
 from textwrap import indent
 from typing import NamedTuple
 
 from ..define import Op
+from ..support.modes import LIBRARY, Source
 
 
 class Finding(NamedTuple):
@@ -52,5 +55,13 @@ def rule_name(op: Op, position: int) -> str:
 
 
 def explained(error: Exception) -> str:
-    lines = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])]
+    """The error and the user's line that raised it, to go under a heading that names the rule."""
+    message = re.sub(r"^the rule .*?\): ", "", str(error))
+    users_lines = [
+        Source(frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in LIBRARY
+    ]
+    lines = [f"{type(error).__name__}: {message}", *getattr(error, "__notes__", [])]
+    lines += [f"at {line}" for line in users_lines[-1:]]
     return "\n".join(lines).strip().replace("\n", "\n  ")

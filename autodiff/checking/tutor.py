@@ -1,12 +1,14 @@
 """check_op: try an op's rules on many inputs, and say what is likely to be wrong with them."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from contextlib import suppress
+from itertools import groupby, islice, product
 from typing import Any
 
 import numpy as np
 
 from ..define import Op
+from ..support.errors import is_write
 from .calls import NEGLIGIBLE, Call, Comparison, compare, experimenting, largest, upstream_for
 from .diagnosis import MUTATES, OVERFLOW, diagnose, mutates
 from .extremes import extreme_calls, is_moderate, overflows_needlessly
@@ -18,6 +20,7 @@ from .second_order import check_second_order
 Errors = dict[int, tuple[list[Call], Exception]]  # by input: where its rule raised, and what
 
 MOST = 40  # slopes measured for one input of one call
+LARGE, MOST_IF_LARGE = 10_000, 6  # each slope costs two runs of the forward on all the entries
 DATA = ("target", "label", "mask", "cond", "keep", "index", "indices", "class")  # need no rule
 
 
@@ -48,6 +51,10 @@ class Tutor:
         self.is_elementwise = any(sampler.is_elementwise(x.calls[0]) for x in self.families[:1])
         self.negligible = dict.fromkeys(self.inputs, 0.0)
 
+    @property
+    def calls(self) -> list[Call]:
+        return [call for family in self.families for call in family.calls]
+
     def check(self) -> Report:
         for stage in (self.forward, self.first_order, self.extremes, self.second_order):
             if self.report:
@@ -57,7 +64,7 @@ class Tutor:
     def forward(self) -> None:
         """The forward must run, leave its inputs alone, and have a rule for each that matters."""
         for error in self.forward_errors:
-            if _wrote(error):
+            if is_write(error):
                 return self.report.fail(f"The forward changes its input.\n  {error}", MUTATES)
         for i, name in enumerate(self.names):
             if self.op.rules[i]:
@@ -87,7 +94,7 @@ class Tutor:
             return True
         if name.startswith(DATA) or name in self.op.signature.defaults:
             return False
-        for call in (call for family in self.families for call in family.calls):
+        for call in self.calls:
             x = call.args[i]
             if not isinstance(x, float | np.number | np.ndarray):
                 continue
@@ -99,6 +106,7 @@ class Tutor:
 
     def first_order(self) -> None:
         """Wrong numbers come before errors, since they tell more about the mistake."""
+        self._find_negligible()
         refusals: list[Errors] = []
         for _, alike in groupby(self.families, lambda family: id(family.calls[0].settings)):
             refusals += self._set_aside_unsupported(list(alike))
@@ -113,12 +121,22 @@ class Tutor:
         if self.report and not self.report.compared:
             self.report.fail("No slope could be measured. Is the forward random, or all jumps?")
 
+    def _find_negligible(self) -> None:
+        """How small an error in each rule is only rounding, given how large its gradients get."""
+        for i, call in product(self.inputs, self.calls):
+            with suppress(Exception):  # a rule that raises is dealt with later
+                out = call.output()
+                got = call.gradient(i, upstream_for(out))
+                # Where the slope is 0 throughout, rounding goes by the size of the output.
+                size = min(max(largest(got), 1e-2 * (largest(out) or 1)), 1e4)
+                self.negligible[i] = max(self.negligible[i], NEGLIGIBLE * size)
+
     def _set_aside_unsupported(self, families: list[Family]) -> list[Errors]:
         """Drop the shapes on which a rule raises, and return the errors that have no excuse.
 
         An op may be meant for some shapes only, as long as its rules refuse the others loudly.
         """
-        raised = [(family, self._errors(family)) for family in families]
+        raised = [(family, self._errors(family.calls)) for family in families]
         working = [family for family, errors in raised if not errors]
         broken = [(family, errors) for family, errors in raised if errors]
         self.families = [x for x in self.families if not any(x is y for y, _ in broken)]
@@ -130,7 +148,7 @@ class Tutor:
         refusals = [
             errors
             for family, errors in broken
-            if not (may_refuse and family.guessed) or any(_wrote(x) for _, x in errors.values())
+            if not (may_refuse and family.guessed) or any(is_write(x) for _, x in errors.values())
         ]
         if broken and not refusals:
             self.report.notes.append(f"a rule raises on {broken[0][0].shapes}, which was left out.")
@@ -144,9 +162,7 @@ class Tutor:
         wrong: list[Family] = []
         for family in self.families:
             is_wrong = family.may_fit_by_accident and any(
-                compare(call, i, self.negligible[i], MOST).wrong.any()
-                for i in self.inputs
-                for call in family.calls
+                self._compare(call, i).wrong.any() for i, call in product(self.inputs, family.calls)
             )
             (wrong if is_wrong else right).append(family)
         if wrong and take_arrays(right):
@@ -156,33 +172,33 @@ class Tutor:
                 "shapes, give them as examples. If not, let the forward refuse them."
             )
 
-    def _errors(self, family: Family) -> Errors:
-        """Run each rule once on each call, and note how large its gradients are."""
+    def _errors(self, calls: list[Call]) -> Errors:
+        """The first error that each rule raises on these calls."""
         errors = {}
         for i in self.inputs:
-            for call in family.calls:
-                out = call.output()
+            for call in calls:
+                upstream = upstream_for(call.output())
                 try:
-                    got = call.gradient(i, upstream_for(out))
+                    call.gradient(i, upstream)
                 except Exception as error:
-                    errors[i] = [call, *family.calls[:2]], error
+                    errors[i] = [call, *calls[:2]], error
                     break
-                # Where the slope is 0 throughout, rounding goes by the size of the output.
-                size = min(max(largest(got), 1e-2 * (largest(out) or 1)), 1e4)
-                self.negligible[i] = max(self.negligible[i], NEGLIGIBLE * size)
         return errors
 
     def _fail_with_errors(self, errors: Errors) -> None:
         for i, (calls, error) in errors.items():
             where = calls[0].written(self.names)
             text = f"{rule_name(self.op, i)} raises at {where}\n  {explained(error)}"
-            if "truth value" in str(error) or "Python scalars" in str(error):
-                text += "\n  For arrays, write where(condition, a, b) for `if`, and np.* for math.*"
-            if _wrote(error):
+            if is_write(error):
                 self.report.fail(text, MUTATES)
+            elif isinstance(error, OverflowError):
+                self.report.fail(text, OVERFLOW)
             else:
-                too_large = isinstance(error, OverflowError)
-                self.report.fail(text, OVERFLOW if too_large else diagnose(calls, i, []))
+                self.report.fail(text, diagnose(calls, i, []))
+
+    def _compare(self, call: Call, i: int, slack: float = 1) -> Comparison:
+        most = MOST_IF_LARGE if call.entries(i).size > LARGE else MOST
+        return compare(call, i, slack * self.negligible[i], most)
 
     def _compare_all(self, i: int, groups: list[list[Call]], slack: float = 1) -> None:
         """Report the first group of calls in which the rule for input `i` is wrong."""
@@ -202,7 +218,7 @@ class Tutor:
 
     def _failures(self, i: int, calls: list[Call], slack: float) -> Iterator[Comparison]:
         for call in calls:
-            found = compare(call, i, slack * self.negligible[i], MOST)
+            found = self._compare(call, i, slack)
             self.report.compared += int(found.measured.sum())
             if found.wrong.any():
                 yield found
@@ -215,9 +231,7 @@ class Tutor:
                     text = f"The forward is not finite at {call.written(self.names)}"
                     return self.report.fail(f"{text}, though it should be.", OVERFLOW)
             calls = list(filter(is_moderate, calls))
-            negligible = dict(self.negligible)
-            errors = self._errors(family._replace(calls=calls))
-            self.negligible = negligible
+            errors = self._errors(calls)
             self._fail_with_errors(errors)
             for i in self.inputs:
                 if i not in errors:
@@ -228,7 +242,3 @@ class Tutor:
 
     def second_order(self) -> None:
         check_second_order(self.families, self.negligible, self.report)
-
-
-def _wrote(error: Exception) -> bool:
-    return "read-only" in str(error)

@@ -15,7 +15,7 @@ from ..support.breakpoints import matching, one_node
 from ..support.text import number
 from ..value import Value
 from .explanation import Explanation
-from .measuring import mismatch
+from .measuring import rule_place, warning
 
 DRAWER = "viz:graph"  # found by name when first needed: the engine does not depend on pictures
 MOST_LINES = 20
@@ -61,20 +61,14 @@ class Debugger:
         while not self.is_finished:
             index, step = self.taken, self.steps[self.taken]
             self.taken += 1
-            if index in stops or _warning(step):
+            if index in stops or warning(step):
                 return self._step(index)
         return self._result()
 
     def do_break(self, argument: str) -> str:
-        """break [NAME]: stop at a node, or at every node of an op. Alone, list the breakpoints."""
+        """break [NAME]: stop at a node, an op or a step's number. Alone, list the breakpoints."""
         if argument:
-            chosen = set(matching(self.root, argument, self.names))
-            self.breaks[argument] = {
-                i
-                for i, step in enumerate(self.steps)
-                if (step.node in chosen and step.arc == 0)
-                or (step.input in chosen and step.input.op is None)
-            }
+            self.breaks[argument] = self._stops(argument)
         lines = [
             f"{name}: step {_some([str(i + 1) for i in sorted(stops)])}"
             for name, stops in self.breaks.items()
@@ -91,14 +85,14 @@ class Debugger:
     def do_print(self, argument: str) -> str:
         """print [NAME]: a node's value and its gradient so far. Alone, all about this step."""
         if argument:
-            found = matching(self.root, argument, self.names)
+            found = matching(self.root, self._name(argument), self.names)
             return _some([self._node(node) for node in found], "\n")
         step = self._current()
         local = "no single factor" if step.local is None else number(step.local, 8)
         rows = {
             "node": self._forward(step.node),
             "input": f"{self.names[step.input]} = {number(step.value, 8)}",
-            "rule": _rule(step),
+            "rule": rule_place(step),
             "upstream": number(step.upstream, 8),
             "local": local,
             "contribution": number(step.contribution, 8),
@@ -110,17 +104,24 @@ class Debugger:
         """list [N]: the steps around this one, or around step N."""
         middle = _how_many(argument) if argument else self.taken
         first = max(min(middle - MOST_LINES // 2, len(self.steps) - MOST_LINES), 0)
-        lines = [
-            f"{'→' if i == self.taken else ' '}{'✗' if _warning(step) else ' '}{i:3}  "
-            + step.arithmetic()
-            for i, step in enumerate(self.steps[first : first + MOST_LINES], first + 1)
-        ]
+        lines = []
+        for i, step in enumerate(self.steps[first : first + MOST_LINES], first + 1):
+            here, wrong = "→" if i == self.taken else " ", "✗" if warning(step) else " "
+            lines.append(f"{here}{wrong}{i:3}  {step.arithmetic()}")
         return "\n".join(lines) or "There are no steps."
 
     def do_why(self, argument: str) -> str:
         """why [NAME]: a node's whole gradient as a sum over paths. Alone, this step's input."""
-        node = one_node(self.root, argument, self.names) if argument else self._current().input
-        return Explanation(self.root, node, self.steps, self.names).text()
+        name = self._name(argument)
+        node = one_node(self.root, name, self.names) if name else self._current().input
+        explanation = Explanation(self.root, node, self.steps, self.names)
+        listed = {step for path in explanation.paths for step in path.steps}
+        doubts = [
+            f"✗ this rests on step {i}, where {rule_place(step)} went wrong"
+            for i, step in enumerate(self.steps, 1)
+            if step in listed and warning(step)
+        ]
+        return "\n".join([explanation.text(), *doubts[:MOST_LINES]])
 
     def do_draw(self, argument: str) -> str:
         """draw [FILE]: the graph, with the paths to this step's input lit."""
@@ -138,6 +139,23 @@ class Debugger:
         picture.save(file)
         return f"Saved {file.resolve()}"
 
+    def _name(self, typed: str) -> str:
+        """`w.grad` and `w.data` mean w, as they would in pdb."""
+        is_name = typed in self.names.values()
+        return typed if is_name else typed.removesuffix(".grad").removesuffix(".data")
+
+    def _stops(self, target: str) -> set[int]:
+        """Where a breakpoint stops. A leaf has no rules, so that is at each arc into it."""
+        if target.isdecimal() and 0 < int(target) <= len(self.steps):
+            return {int(target) - 1}
+        chosen = set(matching(self.root, target, self.names))
+        leaves = {node for node in chosen if node.op is None}
+        return {
+            i
+            for i, step in enumerate(self.steps)
+            if (step.node in chosen and step.arc == 0) or step.input in leaves
+        }
+
     def _current(self) -> Step:
         if not self.taken:
             raise ValueError("no step has been taken yet. Type next, or name a node.")
@@ -147,18 +165,19 @@ class Debugger:
         step = self.steps[index]
         lines = [f"[{index + 1}/{len(self.steps)}] {self._forward(step.node)}"]
         lines += [f"at {step.source}"] if step.source else []
-        return "\n    ".join([*lines, step.arithmetic(), *_warning(step)])
+        return "\n    ".join([*lines, step.arithmetic(), *warning(step)])
 
     def _result(self) -> str:
-        totals = {step.input: step.total for step in self.steps if step.input.op is None}
-        leaves = [node for node in self.names if node in totals]
-        lines = [f"    {self._slope(leaf)} = {number(totals[leaf])}" for leaf in leaves]
+        last = {step.input: step for step in self.steps if step.input.op is None}
+        leaves = [node for node in self.names if node in last]
+        lines = [f"    {self._slope(leaf)} = {number(last[leaf].total)}" for leaf in leaves]
         return "The backward pass is complete. Type continue to leave.\n" + _some(lines, "\n")
 
     def _node(self, node: Value) -> str:
         arcs = [i for i, step in enumerate(self.steps) if step.input is node]
         done = [self.steps[i] for i in arcs if i < self.taken]
-        so_far = done[-1].total if done else self.seed if node is self.root else 0
+        at_first = self.seed if node is self.root else 0
+        so_far = done[-1].total if done else at_first
         line = f"{self._slope(node)} = {number(so_far)}"
         if len(done) < len(arcs):
             line += f" so far, with {len(done)} of {len(arcs)} arcs in"
@@ -175,27 +194,6 @@ class Debugger:
 
     def _slope(self, node: Value) -> str:
         return TEXT.derivative(self.names[self.root], self.names[node])
-
-
-def _warning(step: Step) -> list[str]:
-    """What looks wrong about a step, if anything does."""
-    if not np.isfinite(step.contribution).all():
-        is_first = np.isfinite(step.upstream).all()
-        return [f"✗ a finite gradient became nan or inf in {_rule(step)}"] if is_first else []
-    if wrong := mismatch(step):
-        entry = f"{step.names[step.input]}{list(wrong.entry) or ''}"
-        return [
-            f"✗ the rule gives {number(wrong.claimed)}, but nudging {entry} "
-            f"measures {number(wrong.measured)}",
-            f"  Look at {_rule(step)}",
-        ]
-    return []
-
-
-def _rule(step: Step) -> str:
-    code = getattr(step.rule, "__code__", None)
-    place = f" ({Path(code.co_filename).name}:{code.co_firstlineno})" if code else ""
-    return step.rule.__name__ + place
 
 
 def _how_many(argument: str) -> int:

@@ -1,38 +1,52 @@
 """A second opinion on one step: nudge its input, run the op again, and see how far it moves."""
 
 import math
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from .. import ops
 from ..checking.slopes import measure
 from ..steps import Step
+from ..support.text import number
 
 MOST_ENTRIES = 12  # of an array, spread evenly, or of a list input
 
 
-class Mismatch(NamedTuple):
-    entry: tuple[int, ...]
-    claimed: float
-    measured: float
+def warning(step: Step) -> list[str]:
+    """What looks wrong about a step, if anything does."""
+    if step.node.op is ops.getitem:
+        return []  # it only routes the gradient, and a check would cost a whole array for each x[i]
+    if not np.isfinite(step.contribution).all():
+        is_first = np.isfinite(step.upstream).all()
+        return [f"✗ a finite gradient became nan or inf in {rule_place(step)}"] if is_first else []
+    with np.errstate(all="ignore"):
+        wrong = _mismatch(step)
+    return [f"✗ {wrong}", f"  Look at {rule_place(step)}"] if wrong else []
 
 
-def mismatch(step: Step) -> Mismatch | None:
+def rule_place(step: Step) -> str:
+    """As in `cube_dx (lesson.py:7)`."""
+    code = getattr(step.rule, "__code__", None)
+    place = f" ({Path(code.co_filename).name}:{code.co_firstlineno})" if code else ""
+    return step.rule.__name__ + place
+
+
+def _mismatch(step: Step) -> str:
     """Where the rule is wrong beyond doubt. Kinks, nan and rounding all count as doubt."""
     if (step.item or 0) >= MOST_ENTRIES:
-        return None
-    claims = np.asarray(step.contribution)
-    last, picked = claims.size - 1, min(claims.size, MOST_ENTRIES)
-    with np.errstate(all="ignore"):
-        nudger = _Nudger(step)
-        for i in range(picked):
-            position = i * last // max(picked - 1, 1)
-            entry = tuple(map(int, np.unravel_index(position, claims.shape)))
-            claimed = float(claims[entry])
-            measured = nudger.measure(entry, claimed)
-            if measured != claimed and not math.isnan(measured):
-                return Mismatch(entry, claimed, measured)
-    return None
+        return ""
+    claims, nudger = np.asarray(step.contribution), _Nudger(step)
+    for position in np.linspace(0, claims.size - 1, min(claims.size, MOST_ENTRIES), dtype=int):
+        entry = tuple(map(int, np.unravel_index(position, claims.shape)))
+        claimed = float(claims[entry])
+        measured = nudger.measure(entry, claimed)
+        if measured != claimed and not math.isnan(measured):
+            name = f"{step.names[step.input]}{list(entry) or ''}"
+            gives = f"the rule gives {number(claimed)}"
+            return f"{gives}, but nudging {name} measures {number(measured)}"
+    return ""
 
 
 class _Nudger:

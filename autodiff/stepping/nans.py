@@ -1,5 +1,6 @@
 """Where the first nan or inf came from."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -74,15 +75,30 @@ def _in_forward(root: Value, named: dict[Value, str]) -> Culprit | None:
 
 
 def _in_backward(root: Value, seed: Any) -> Culprit | None:
-    for step in steps(root, seed):
-        if made := _fault(step.contribution):
-            call = _call(step.node, step.names)
-            message = f"backward, {made} was made by the rule {step.rule.__name__} of {call}"
-            return Culprit("backward", step.node, f"{message}\n  {step.arithmetic()}", step)
-        if made := _fault(step.total):
-            message = f"backward, the running sum for {step.names[step.input]} overflowed to {made}"
-            return Culprit("sum", step.node, f"{message}\n  {step.arithmetic()}", step)
-    return None
+    step = _first_bad_step(steps(root, seed))
+    if step is None:
+        return None
+    if made := _fault(step.contribution):
+        call = _call(step.node, step.names)
+        message = f"backward, {made} was made by the rule {step.rule.__name__} of {call}"
+        return Culprit("backward", step.node, f"{message}\n  {step.arithmetic()}", step)
+    name = step.names[step.input]
+    message = f"backward, the running sum for {name} overflowed to {_fault(step.total)}"
+    return Culprit("sum", step.node, f"{message}\n  {step.arithmetic()}", step)
+
+
+def _first_bad_step(steps: list[Step]) -> Step | None:
+    """A running sum never recovers from a nan or inf, so a few looks at each are enough."""
+    arriving: dict[Value, list[Step]] = {}
+    for step in steps:
+        arriving.setdefault(step.input, []).append(step)
+
+    def is_bad(step: Step) -> bool:
+        return not np.isfinite(step.total).all()
+
+    bad_sums = (arcs for arcs in arriving.values() if is_bad(arcs[-1]))
+    first_of_each = {arcs[bisect_left(arcs, True, key=is_bad)] for arcs in bad_sums}
+    return next((step for step in steps if step in first_of_each), None)
 
 
 def _left_over(named: dict[Value, str]) -> Culprit | None:

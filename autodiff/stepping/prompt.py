@@ -9,8 +9,10 @@ from ..value import Value
 from .debugger import Debugger
 
 COMMANDS = "next", "back", "continue", "break", "clear", "print", "list", "why", "draw"
-SHORT = {"n": "next", "s": "next", "step": "next", "c": "continue", "b": "break", "p": "print"}
-SHORT |= {"l": "list", "h": "help", "?": "help", "q": "quit", "exit": "quit"}
+SHORT = {
+    "n": "next", "s": "next", "step": "next", "c": "continue", "b": "break", "p": "print",
+    "l": "list", "h": "help", "?": "help", "q": "quit", "exit": "quit",
+}  # fmt: skip
 
 
 def debug(root: Value, seed: Any = None) -> None:
@@ -39,7 +41,8 @@ def _answer(debugger: Debugger, command: str, argument: str) -> str:
         raise ValueError(f"there is no command {command!r}. Type help.")
     lines = [inspect.getdoc(getattr(debugger, f"do_{name}")) or name for name in COMMANDS]
     pairs = (line.partition(": ") for line in [*lines, "quit: leave the prompt."])
-    return "\n".join(f"{usage:14}{meaning}" for usage, _, meaning in pairs)
+    table = "\n".join(f"{usage:14}{meaning}" for usage, _, meaning in pairs)
+    return f"{table}\nFor short: n, c, b, p, l, q. In a name, z1 will do for z₁ and yhat for ŷ."
 
 
 @contextmanager

@@ -33,7 +33,10 @@ def _called(target: str, named: Names) -> list[Value]:
     )
     if not found:
         known = [*dict.fromkeys(reversed(named.values()))][:20]
-        raise ValueError(f"no node or op is called {target!r}. Names include {', '.join(known)}")
+        ops = sorted({node.op.name for node in named if node.op})
+        raise ValueError(
+            f"no node or op is called {target!r}. Names include {', '.join([*known, *ops])}"
+        )
     return found
 
 

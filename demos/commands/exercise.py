@@ -16,13 +16,13 @@ app = typer.Typer(help="Write ops, find bugs, and have them marked.", no_args_is
 @app.command("list")
 def list_exercises() -> None:
     """Show the exercises, from easy to hard."""
-    for number, exercise in enumerate(catalog.course().values(), start=1):
-        print(f"{number:2}  {exercise.name:12} {exercise.title}")
+    for exercise in catalog.course().values():
+        print(f"{exercise.number:2}  {exercise.name:12} {exercise.title}")
     print("\nBegin with: arcgrad exercise start cube")
 
 
 @app.command()
-def start(name: Annotated[str, typer.Argument(help="An exercise's name, or its file.")]) -> None:
+def start(name: Annotated[str, typer.Argument(help="Its name, number or file.")]) -> None:
     """Copy an exercise to NAME.py in this folder."""
     exercise = _find(name)
     target, text = Path(f"{exercise.name}.py"), exercise.path.read_bytes()

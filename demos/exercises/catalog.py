@@ -34,11 +34,12 @@ def read(path: Path) -> Exercise | None:
 
 
 def find(name: str) -> Exercise:
-    """An exercise of the course by its name, or a lecturer's own by its path."""
+    """An exercise of the course by its name or number, or a lecturer's own by its path."""
     exercises, path = course(), Path(name).expanduser()
     key = re.sub(r"[- ]", "_", name.strip().lower()).removesuffix(".py")
-    if key in exercises:
-        return exercises[key]
+    for known in exercises.values():
+        if key in (known.name, str(known.number)):
+            return known
     if not path.is_file():
         raise LookupError(f"there is no exercise {name!r}. Choose from: {', '.join(exercises)}.")
     if exercise := read(path):

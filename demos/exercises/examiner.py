@@ -10,13 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Op, check_op
+from autodiff import Op, Report, check_op, number
 
 SOLUTIONS = "demos.exercises.solutions"
 OWN_WORK = "Write {} in this file, as your own work: importing it does not count."
 
+Result = dict[str, list[str]]  # "problems", and perhaps "mistakes" and "notes"
+Example = dict[str, Any]  # the inputs and settings by name, and the forward's result as "out"
 
-def examine(name: str, original: Path, submission: Path) -> dict[str, list[str]]:
+
+def examine(name: str, original: Path, submission: Path) -> Result:
     try:
         exercise = load(original, "exercise")
     except Exception as error:
@@ -31,50 +34,77 @@ def examine(name: str, original: Path, submission: Path) -> dict[str, list[str]]
         return {"problems": [explained(error, submission)]}
 
 
-def examine_op(name: str, exercise: ModuleType, work: ModuleType) -> dict[str, list[str]]:
+def examine_op(name: str, exercise: ModuleType, work: ModuleType) -> Result:
     """First the forward against the exercise's examples, then the rules against the forward."""
-    op, stub = getattr(work, name, None), getattr(exercise, name, None)
-    if not isinstance(stub, Op) or not exercise.EXAMPLES:
-        return {"problems": [f"The exercise itself needs an op called {name}, and EXAMPLES."]}
-    if not isinstance(op, Op):
-        return {"problems": [f"There is no op called {name}. Write `@op` above `def {name}`."]}
-    if inspect.unwrap(op.forward).__code__.co_filename != work.__file__:
-        return {"problems": [OWN_WORK.format(name)]}
-    for input, wanted, rule in zip(op.signature.inputs, stub.rules, op.rules):
-        if wanted and not rule:
-            return {"problems": [f"The rule for {input} is missing:\n{op.signature.sketch(input)}"]}
+    if problem := fault_in_exercise(name, exercise) or fault_in_definition(name, exercise, work):
+        return {"problems": [problem]}
+    op, stub = getattr(work, name), getattr(exercise, name)
+    calls = [arguments(stub, example) for example in exercise.EXAMPLES]
 
-    calls = []
-    for example in exercise.EXAMPLES:
-        if missing := {"out", *stub.signature.inputs} - example.keys():
-            return {"problems": [f"An example of the exercise lacks {', '.join(sorted(missing))}."]}
-        inputs = [example[input] for input in stub.signature.inputs]
-        settings = {key: example[key] for key in stub.signature.settings if key in example}
+    for example, (inputs, settings) in zip(exercise.EXAMPLES, calls):
         with np.errstate(all="ignore"):
             got = op(*inputs, **settings)
         if not matches(got, example["out"]):
-            call = ", ".join(f"{key}={x}" for key, x in example.items() if key != "out")
-            problem = f"The forward is wrong at {name}({call})\n"
-            problem += f"  expected {example['out']}\n  got      {got.tolist()}"
+            problem = wrong_forward(name, example, got)
             if not np.isfinite(got).all():  # check_op can tell whether it overflowed
-                calls.append((inputs, settings))
-                why = check_op(op, *calls[0][0], **calls[0][1])
-                if "overflow" in why.mistakes:
-                    return {
-                        "problems": [problem, *map(str, why.findings)],
-                        "mistakes": why.mistakes,
-                    }
+                first_inputs, first_settings = calls[0]
+                report = check_op(op, *first_inputs, **first_settings)
+                if "overflow" in report.mistakes:
+                    return failed(report, problem)
             return {"problems": [problem]}
-        calls.append((inputs, settings))
 
     notes = []
     for inputs, settings in calls:
         report = check_op(op, *inputs, **settings)
         if not report:
-            return {"problems": list(map(str, report.findings)), "mistakes": report.mistakes}
+            return failed(report)
         if report.first_order_only:
-            notes = [f"first order only: {report.notes[-1]}"]
+            notes = [f"the gradient is right, but first order only: {report.notes[-1]}"]
     return {"problems": [], "notes": notes}
+
+
+def fault_in_exercise(name: str, exercise: ModuleType) -> str:
+    stub = getattr(exercise, name, None)
+    if not isinstance(stub, Op) or not exercise.EXAMPLES:
+        return f"The exercise itself needs an op called {name}, and EXAMPLES."
+    for example in exercise.EXAMPLES:
+        if missing := {"out", *stub.signature.inputs} - example.keys():
+            return f"An example of the exercise lacks {', '.join(sorted(missing))}."
+    return ""
+
+
+def fault_in_definition(name: str, exercise: ModuleType, work: ModuleType) -> str:
+    op = getattr(work, name, None)
+    if not isinstance(op, Op):
+        return f"There is no op called {name}. Write `@op` above `def {name}`."
+    if inspect.unwrap(op.forward).__code__.co_filename != work.__file__:
+        return OWN_WORK.format(name)
+    for input, wanted, rule in zip(op.signature.inputs, getattr(exercise, name).rules, op.rules):
+        if wanted and not rule:
+            return f"The rule for {input} is missing:\n{op.signature.sketch(input)}"
+    return ""
+
+
+def arguments(stub: Op, example: Example) -> tuple[list[Any], dict[str, Any]]:
+    inputs = [example[input] for input in stub.signature.inputs]
+    return inputs, {key: example[key] for key in stub.signature.settings if key in example}
+
+
+def wrong_forward(name: str, example: Example, got: Any) -> str:
+    call = ", ".join(f"{key}={x}" for key, x in example.items() if key != "out")
+    return (
+        f"The forward is wrong at {name}({call})\n"
+        f"  expected {in_full(example['out'])}\n"
+        f"  got      {in_full(got)}"
+    )
+
+
+def in_full(x: Any) -> str:
+    return f"[{', '.join(map(in_full, x))}]" if np.ndim(x) else number(x, 9)
+
+
+def failed(report: Report, *problems: str) -> Result:
+    return {"problems": [*problems, *map(str, report.findings)], "mistakes": report.mistakes}
 
 
 def matches(got: Any, expected: Any) -> bool:

@@ -17,15 +17,20 @@ Mark = dict[str, Any]  # one entry of `arcgrad exercise check --json`
 
 def submissions(paths: Iterable[Path]) -> list[Path]:
     """The files themselves, and the Python files anywhere in the folders, but for hidden ones."""
-    found = []
+    found: list[Path] = []
     for path in (path.expanduser() for path in paths):
-        if not path.is_dir():
+        if path.is_dir():
+            files = sorted(path.rglob("*.[pP][yY]"))
+            found += [file for file in files if not _is_hidden(file.relative_to(path))]
+        elif not path.exists() and Path(f"{path}.py").is_file():  # `check cube`, after `start cube`
+            found.append(Path(f"{path}.py"))
+        else:
             found.append(path)
-            continue
-        for file in sorted(path.rglob("*.[pP][yY]")):
-            if not any(part.startswith((".", "__")) for part in file.relative_to(path).parts):
-                found.append(file)
     return list(dict.fromkeys(found))
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith((".", "__")) for part in path.parts)
 
 
 def mark_all(files: list[Path], exercise: Exercise | None, timeout: float) -> Iterator[Mark]:

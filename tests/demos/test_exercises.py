@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 import subprocess
 import sys
@@ -116,9 +117,13 @@ def test_the_reference_values_are_pytorchs(name):
 
 @pytest.mark.parametrize("name", sorted(COURSE.keys() - OPS))
 def test_a_bug_shows_when_its_file_is_run(name):
+    command, legacy = [sys.executable, COURSE[name].path], {"PYTHONIOENCODING": "cp1252"}
+    assert b"should" in subprocess.check_output(command, env=os.environ | legacy)
 
-    command = [sys.executable, "-X", "utf8", COURSE[name].path]
-    assert b"should" in subprocess.run(command, capture_output=True, check=True).stdout
+
+def test_start_takes_a_number_and_check_a_bare_name():
+    assert run("start", 3).exit_code == 0
+    assert "write the forward" in marks("softplus")["softplus"]["problems"][0]
 
 
 def test_start_never_overwrites():
@@ -168,6 +173,7 @@ def test_no_bad_file_stops_the_rest():
         ),
         "norule": (CUBE.partition("@cube")[0], "rule for x is missing"),
         "square": (CUBE.replace("x**3", "x**2") + "EXAMPLES = []", "expected 8\n  got      4"),
+        "caret": (CUBE.replace("x**3", "x^3"), "x**2, not x^2"),
         "sign": (CUBE.replace("grad *", "-grad *"), "cube_dx"),
     }
     files = {f"cube_{name}.py": text for name, (text, _) in cases.items()}

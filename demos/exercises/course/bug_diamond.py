@@ -54,12 +54,12 @@ def check(work: Any) -> Iterator[str]:
     graphs = {
         "h + tanh(h), with h = x/4": h + h.tanh(),
         "tanh(h) + h, with h = x/4": h.tanh() + h,
-        "sin(exp(h))·h + exp(sin(h)), with h = x/4": h.exp().sin() * h + h.sin().exp(),
+        "sin(exp(h))*h + exp(sin(h)), with h = x/4": h.exp().sin() * h + h.sin().exp(),
     }
     for formula, loss in graphs.items():
         got, expected = work.backward(loss)[x], gradients(loss)[x]
         if not abs(got - expected) < 1e-9:
-            yield f"For L = {formula}, at x = 2: ∂L/∂x should be {expected:g}, but is {got:g}."
+            yield f"For L = {formula}, at x = 2: dL/dx should be {expected:g}, but is {got:g}."
 
 
 if __name__ == "__main__":

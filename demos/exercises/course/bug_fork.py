@@ -11,6 +11,7 @@ Run this file to see it go wrong, fix it, and mark it with `arcgrad exercise che
 Hints, to read one at a time:
 1. Print each contribution. Are they right?
 2. How many arcs lead back to x, and what does the chain rule do with them?
+3. `grads` has no entry for a node until its first arc arrives: see what `dict.get` does.
 """
 
 import sys
@@ -40,11 +41,11 @@ NUMBER = 14
 def check(work: Any) -> Iterator[str]:
     x = Value(2.0)
     h = 3 * x
-    graphs = {"x·x": x * x, "x + sin(x)": x + x.sin(), "h·h + h, with h = 3x": h * h + h}
+    graphs = {"x*x": x * x, "x + sin(x)": x + x.sin(), "h*h + h, with h = 3x": h * h + h}
     for formula, loss in graphs.items():
         got, expected = work.backward(loss)[x], gradients(loss)[x]
         if not abs(got - expected) < 1e-9:
-            yield f"For L = {formula}, at x = 2: ∂L/∂x should be {expected:g}, but is {got:g}."
+            yield f"For L = {formula}, at x = 2: dL/dx should be {expected:g}, but is {got:g}."
 
 
 if __name__ == "__main__":

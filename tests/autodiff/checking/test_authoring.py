@@ -91,3 +91,46 @@ def test_it_is_in_both_pictures(softsign, picture, tmp_path):
     getattr(viz, picture)(*arguments).save(tmp_path / "picture.pdf")
     text = pypdf.PdfReader(tmp_path / "picture.pdf").pages[0].extract_text()
     assert "softsign" in text and "0.75" in text
+
+
+@pytest.mark.parametrize("right", ["x / (1 + np.abs(x))", "grad / (1 + np.abs(x)) ** 2"])
+@pytest.mark.parametrize(
+    ("slip", "said"),
+    [
+        ("x ^ 2", "x**2, not x^2"),
+        ("x if x > 0 else 0", "np.where(condition, a, b)"),
+        ("max(x, 0)", "np.maximum(a, b)"),
+        ("float(x)", "np.exp for math.exp"),
+        ("x.data * 2", "plain numbers or arrays, not Values"),
+        ("x.sigmoid()", "plain numbers or arrays, not Values"),
+    ],
+)
+def test_a_beginners_slip_in_a_forward_or_a_rule_is_explained(right, slip, said):
+    softsign = run(CELL.replace(right, slip))["softsign"]
+    with pytest.raises((TypeError, ValueError, AttributeError)) as error:
+        softsign(Value([1.0, 2.0])).sum().backward()
+    assert said in str(error.value)
+
+
+def test_a_rule_that_raises_is_named_once_with_its_line(softsign):
+    @softsign.wrt("x")
+    def softsign_dx(grad, out, x):
+        return out.grad * x
+
+    text = str(check_op(softsign))
+    assert text.count("softsign_dx") == 1 and "not Values" in text
+    assert "at test_authoring.py:" in text and text.endswith(": return out.grad * x")
+
+
+def test_a_large_example_takes_few_runs_and_still_shows_a_slip(made):
+    runs = []
+
+    def forward(x):
+        runs.append(np.size(x))
+        return x**3
+
+    example = np.linspace(1, 2, 20_000)
+    assert check_op(made(forward, lambda grad, out, x: grad * 3 * x**2), example)
+    assert runs.count(example.size) < 600
+    wrong = made(forward, lambda grad, out, x: grad * 3.03 * x**2)
+    assert check_op(wrong, example).mistakes == ["constant factor"]

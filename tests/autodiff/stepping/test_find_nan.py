@@ -1,7 +1,10 @@
+import io
+
 import numpy as np
 import pytest
 
-from autodiff import Value, clip, find_nan, softmax, sqrt, trace_source, weighted_sum, where
+from autodiff import Value, clip, debug, find_nan, softmax, sqrt, trace_source, weighted_sum, where
+from autodiff.support.contributions import Patches
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +77,21 @@ def test_what_an_earlier_pass_left_behind():
     x = Value(0)
     x.sqrt().backward()
     assert "earlier one left inf in the .grad of x" in str(find_nan(x * 2))
+
+
+@pytest.mark.parametrize("zero", [None, 0, 137, 499])
+def test_indexing_in_a_loop_writes_out_few_arrays(zero, monkeypatch, capsys):
+    v = Value([float(i != zero) for i in range(500)], "v")
+    roots = [v[i].sqrt() for i in range(500)]
+    loss = sum(roots)
+    written, write = [], Patches.__array__
+    monkeypatch.setattr(Patches, "__array__", lambda *a, **k: written.append(1) or write(*a, **k))
+    culprit = find_nan(loss)
+    if zero is None:
+        assert culprit is None
+        monkeypatch.setattr("sys.stdin", io.StringIO("continue"))
+        debug(loss)
+        assert "complete" in capsys.readouterr().out
+    else:
+        assert culprit.kind == "backward" and culprit.node is roots[zero]
+    assert len(written) < 20

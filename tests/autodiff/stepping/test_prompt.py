@@ -51,6 +51,13 @@ def test_breakpoints(session, loss):
     assert "∂L/∂x = 39" in answers[5] and answers[6:] == [""]
 
 
+def test_what_a_pdb_user_would_type(session, loss):
+    answers = session(loss, "b 4", "c", "p h", "p h.grad", "p h.data", "why x.grad", "b mul", "b 6")
+    assert answers[1].startswith("[4/5]") and answers[2] == answers[3] == answers[4]
+    assert "∂L/∂x = 39" in answers[5] and "✗" not in answers[5]
+    assert "add, multiply" in answers[6] and answers[7].startswith("*** ")
+
+
 def test_list_why_and_help(session, loss):
     _, listed, why, helped, _ = session(loss, "n", "list", "why x", "help", "quit")
     assert listed.startswith("→   1") and len(listed.splitlines()) == 5
@@ -101,7 +108,9 @@ def test_continue_stops_at_a_wrong_rule(session, mistake, data):
     def cube_dx(grad, out, x):
         return MISTAKES[mistake](grad, x)
 
-    stop, listed, _ = session((cube(Value(data) * 2) * 5).sum(), "continue", "list")
+    loss = (cube(Value(data, "x") * 2) * 5).sum()
+    stop, listed, why, _ = session(loss, "continue", "list", "why x")
+    assert "✗ this rests on step 3, where cube_dx" in why
     assert stop.startswith("[3/4]") and "but nudging" in stop and "cube_dx (test_prompt.py" in stop
     assert listed.count("✗") == 1
 
