@@ -10,6 +10,7 @@ from viz.plots.charts.marks import Label, Line
 
 SIDES = [(0, 1), (1, 1), (-1, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (0, -1)]
 TRIES = 16  # places along a line
+SPACE = 20  # around a line's label, so that 7.5 beside 10 does not read as 7.510
 
 
 def labels_of(axes: Axes, shapes: list[Shape], colors: Colors) -> list[Shape]:
@@ -56,7 +57,8 @@ class _Sheet:
         size = text_size(line.label, SIZE)
         for x, y in points[np.linspace(0, len(points) - 1, TRIES).astype(int)]:
             box = _beside(x, y, size, (0, 0), 0)
-            if self._is_free(box) and len(set(self._under(box, 0).tolist())) == 1:
+            spaced = _beside(x, y, (size[0] + SPACE, size[1]), (0, 0), 0)
+            if self._is_free(spaced) and len(set(self._under(box, 0).tolist())) == 1:
                 self._write(box, line.label, self.colors.muted)
                 return
 
