@@ -64,7 +64,7 @@ def chapter(lang: str) -> Chapter:
         caption = f"L = {term} = {ad.number(height).replace('inf', '∞')}"
         return plot(points={"": (p, height)}, caption=caption, **c.half)
 
-    c.topic("try-binary-loss", viz.explore(loss_at, y=[0, 1], p=viz.Slider(P_STOPS, "ŷ")))
+    c.topic("try-loss", viz.explore(loss_at, y=[0, 1], p=viz.Slider(P_STOPS, "ŷ")))
 
     table = viz.loss_table(
         PROBABILITIES, y, nn.binary_cross_entropy, names=students, bad_above=BAD, lang=lang

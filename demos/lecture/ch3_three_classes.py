@@ -1,7 +1,5 @@
 """Chapter 3: cat, dog or cow, with softmax and cross-entropy."""
 
-from typing import Any
-
 import autodiff as ad
 import nn
 import viz
@@ -32,10 +30,8 @@ def chapter(lang: str) -> Chapter:
     exponentials, probabilities = ad.exp(SCORES), ad.softmax(SCORES)
     headers = [c.say("class"), c.say("class_score"), "exp(z)", c.say("probability")]
     total = (c.say("sum"), None, ad.sum(exponentials), ad.sum(probabilities))
-    table = viz.Table(
-        headers, [*zip(animals, SCORES, exponentials, probabilities), total], lang=lang
-    )
-    c.topic("softmax-table", table.rounded(3), softmax=SOFTMAX)
+    rows = [*zip(animals, SCORES, exponentials, probabilities), total]
+    c.topic("softmax-table", viz.Table(headers, rows, lang=lang).rounded(3), softmax=SOFTMAX)
     c.topic("cross-entropy", loss=LOSS, one_hot=ONE_HOT[0], animal=animals[ONE_HOT[0].index(1)])
 
     def classify(z1: float, z2: float, z3: float, true: int) -> viz.Picture:
@@ -45,10 +41,18 @@ def chapter(lang: str) -> Chapter:
             f"exp(z) = {ad.number(ad.exp(scores))}\n"
             f"L = −ln {ad.number(p[true], 3)} = {ad.number(loss, 3)}"
         )
-        look: Any = {"label": c.say("probability"), "ylim": (0, 1.15), "digits": 3, **c.half}
-        return viz.bars(p, animals, highlight=true, caption=working, **look)
+        return viz.bars(
+            p,
+            animals,
+            highlight=true,
+            ylim=(0, 1.15),
+            label="p",
+            caption=working,
+            digits=3,
+            **c.half,
+        )
 
-    z1, z2, z3 = (viz.Slider(SCORE_STOPS, name, z) for name, z in zip(animals, SCORES))
+    z1, z2, z3 = (viz.Slider({z, *SCORE_STOPS}, name, z) for name, z in zip(animals, SCORES))
     true = viz.Buttons({name: k for k, name in enumerate(animals)}, c.say("true_class"))
     c.topic("try-softmax", viz.explore(classify, z1=z1, z2=z2, z3=z3, true=true))
 

@@ -19,7 +19,7 @@ def cubic(w: Any) -> Any:
 START, LR, NUDGE = 4, 0.1, 0.5
 PLACES = [4, 0, 2]
 GAPS = [1, 0.1, 0.01]
-RATES = [0.1, 0.5, 1.0, 1.1]
+RATES = [0.1, 0.5, 1.0, 1.1]  # one that creeps, arrives at once, swings and diverges
 AXES, XLIM, YLIM = ("w", "J"), (-2, 6), (-1.5, 14)
 
 CURVE = r"$J(w) = (w - 2)^2$"
@@ -95,9 +95,8 @@ def descent(c: Chapter) -> None:
 
     rates = viz.Buttons(sorted({0.8, LR, *RATES}), "η")
     starts = viz.Buttons(sorted({-1, 0, 2, 5, START}), c.say("start"))
-    c.topic(
-        "try-descent", viz.explore(stepped, lr=rates, start=starts, step=viz.Stepper(range(13)))
-    )
+    steps = viz.Stepper(range(13))
+    c.topic("try-descent", viz.explore(stepped, lr=rates, start=starts, step=steps))
 
     compared = viz.descent(J, START, RATES, steps=4, xlim=(-2.5, 6.5), ylim=(-1.5, 19), **c.half)
     small, exact, swinging, large = RATES

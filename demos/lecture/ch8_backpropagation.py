@@ -24,7 +24,8 @@ def chapter(lang: str) -> Chapter:
     c.topic("four-phases")
     path = viz.network(model, X[0], y[0], highlight="w₁₁", **c.wide)
     c.topic("path-of-one-weight", path, chain_rule=CHAIN_RULE)
-    c.topic("arc-by-arc", viz.training_step(model, X[0], y[0], lr=LR, lang=lang))
+    deck = viz.training_step(model, X[0], y[0], lr=LR, lang=lang)
+    c.topic("arc-by-arc", deck)
     c.topic(
         "gradient-on-every-arc", viz.network(model, X[0], y[0], neuron_gradients=True, **c.wide)
     )
@@ -44,7 +45,7 @@ def chapter(lang: str) -> Chapter:
         "training-curve", curve, lr=LR, steps=STEPS, first=number(losses[0], 5), last=losses[-1]
     )
 
-    rows = [[number(LR), step, losses[step]] for step in MILESTONES]
+    rows = [[number(LR), step, losses[step]] for step in MILESTONES if step <= STEPS]
     rows.append([number(TOO_LARGE), 1, trained(TOO_LARGE, 1)[1][-1]])
     table = viz.Table(["η", c.say("updates"), "J"], rows, lang=lang)
     c.topic("loss-during-training", table.rounded(4), lr=LR, large=TOO_LARGE)

@@ -15,7 +15,6 @@ TABLE_ROW = 37
 
 
 def slides_of(chapters: Sequence[Chapter]) -> viz.Deck:
-    """The pictures become part of their slides, so save them by themselves first."""
     style = chapters[0].style
     contents = [f"{chapter.number}  {chapter.title}" for chapter in chapters]
     pages = [_opener(style, style.say("lecture.title"), contents)]

@@ -1,6 +1,7 @@
 """One 16:9 slide to write on. Lengths are in points, from its upper left corner."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import matplotlib
@@ -47,12 +48,13 @@ class Column:
 
 
 class Slide:
-    """A slide grows around its picture, if it has one, which stays in the lower left corner."""
+    """A slide grows around a copy of its picture, which stays in the lower left corner."""
 
     def __init__(self, style: Style, picture: viz.Picture | None = None) -> None:
-        self.style, self.colors = style, style.colors
+        self.style = style
+        self.colors = (style if picture is None else picture.style).colors
         with plotting(style) as blank:
-            self.figure: Figure = blank if picture is None else picture.figure
+            self.figure: Figure = blank if picture is None else deepcopy(picture.figure)
             self.fonts = matplotlib.rcParams["font.family"]
         self.figure.set_layout_engine(None)
         across, up = self.figure.get_size_inches() / style.size

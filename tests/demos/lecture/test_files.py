@@ -31,7 +31,7 @@ def test_every_figure_and_table_is_on_the_page_and_in_both_formats(lecture):
     assert "100%" in lecture.printed
     assert str(Path(viz.__file__).parent.parent) not in page
     with Image.open(lecture.folder / "figures/2-sigmoid.png") as figure:
-        assert figure.width / figure.height < 1.5  # by itself, and not yet part of its slide
+        assert figure.width / figure.height < 1.5  # by itself, without its slide
 
 
 def test_the_slides_are_16_by_9(lecture):

@@ -70,6 +70,22 @@ def test_a_new_chapter_with_pictures_of_any_size(page):
     assert {round(slide.mediabox.width) for slide in slides} == {960}
 
 
+def test_a_picture_can_serve_twice_and_is_left_as_it_was():
+    picture = viz.plot(abs, size=(8, 6))
+    before = picture.render("svg")
+
+    def chapter(lang):
+        c = Chapter(9, "mine", lang, title="Mine")
+        c.topic("first", picture, title="First")
+        c.topic("second", picture, title="Second")
+        return c
+
+    publish([chapter], "out")
+    assert picture.render("svg") == before
+    last = PdfReader("out/slides.pdf").pages[-1].extract_text()
+    assert "Second" in last and "First" not in last
+
+
 def test_a_wrong_language_is_refused_before_anything_is_made():
     result = run("--lang", "fr")
     assert result.exit_code == 1 and "lang must be one of en, ko" in result.output

@@ -57,7 +57,7 @@ def test_sigmoid(widget):
 
 
 def test_binary_loss(widget):
-    loss = widget("2-try-binary-loss")
+    loss = widget("2-try-loss")
     assert "−ln 0.1 = 2.303" in loss.text
     loss.slide("p", "0")
     assert "−ln 0 = ∞" in loss.text
