@@ -1,6 +1,7 @@
 """Checking gradients against finite differences: `check_op` for an op, `gradcheck` for a function.
 
-slopes.py measures, samples.py finds inputs, diagnosis.py names the mistake, tutor.py runs them.
+Start at tutor.py, which runs the stages. samples.py finds inputs, calls.py compares a rule with the
+slopes that slopes.py measures, and diagnosis.py names the mistake.
 """
 
 from .functions import gradcheck

@@ -1,6 +1,7 @@
 """Very large inputs, where a formula that is right on paper can overflow."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -16,15 +17,18 @@ def extreme_calls(family: Family) -> Iterator[Call]:
     """Each input in turn made large, then all of them, with one sign and with both."""
     base = family.calls[0]
     groups = dict.fromkeys([*((i,) for i in family.roaming), tuple(family.roaming)])
-    for size in SIZES:
-        for group in groups:
-            for signs in ([1], [1, -1])[: 1 + any(base.entries(i).size > 1 for i in group)]:
-                call = base
-                for i in group:
-                    n = base.entries(i).size
-                    spread = size * np.resize(signs, n) + (np.arange(n) + group.index(i) / 2) % 7
-                    call = call.at(i, spread)
-                yield call
+    for size, group in product(SIZES, groups):
+        yield _enlarged(base, group, [size])
+        if any(base.entries(i).size > 1 for i in group):
+            yield _enlarged(base, group, [size, -size])
+
+
+def _enlarged(call: Call, positions: tuple[int, ...], sizes: list[int]) -> Call:
+    for k, i in enumerate(positions):
+        n = call.entries(i).size
+        apart = (np.arange(n) + k / 2) % 7  # so that neighbours do not tie
+        call = call.at(i, np.resize(sizes, n) + apart)
+    return call
 
 
 def is_moderate(call: Call) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,17 +26,17 @@ def gradcheck(f: Callable[..., Any], *args: Any) -> Report:
     if not callable(f) or not inputs:
         raise TypeError("gradcheck takes a function and numbers to try it at: gradcheck(f, 2.0)")
 
+    def converted(convert: Callable[[Any], Any], arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(convert(x) if i in inputs else x for i, x in enumerate(arguments))
+
     def on_values(*numbers: Any) -> Value:
-        out = f(*[each(_value, x) if i in inputs else x for i, x in enumerate(numbers)])
-        return _value(out)
+        return _value(f(*converted(partial(each, _value), numbers)))
 
     report = Report(getattr(f, "__name__", "f").replace("<lambda>", "f"))
     names = _names(f, len(args))
     with experimenting():
-        call = Call(
-            on_values, tuple(_numbers(x) if i in inputs else x for i, x in enumerate(args)), {}
-        )
-        fresh = tuple(each(Value, x) if i in inputs else x for i, x in enumerate(call.args))
+        call = Call(on_values, converted(_numbers, args), {})
+        fresh = converted(partial(each, Value), call.args)
         out = on_values(*fresh)
         graph = nodes(out)
         variables = {x for x in flat(fresh) if isinstance(x, Value)}

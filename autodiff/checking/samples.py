@@ -62,14 +62,10 @@ class Sampler:
             chosen = {**defaults, **dict(zip(unknown, guess)), **settings}
             signature.bind(signature.inputs, chosen)  # refuses a misspelt setting
             if families := self._search(chosen):
-                varied = [
-                    family
-                    for name in defaults
-                    if name not in settings
-                    for other in _variations(name, chosen[name])
-                    for family in self._families(ELEMENTWISE[:3], {**chosen, name: other})
-                ]
-                return families + varied
+                for name in (name for name in defaults if name not in settings):
+                    for other in _variations(name, chosen[name]):
+                        families += self._families(ELEMENTWISE[:3], {**chosen, name: other})
+                return families
         return []
 
     def _search(self, settings: Mapping[str, Any]) -> list[Family]:
@@ -111,12 +107,11 @@ class Sampler:
         calls: list[Call] = []
         for span in ranges:
             call = self._draw(template, dict.fromkeys(roaming, span))
-            choices = (self._shaken(call, roaming), call)[len(roaming) == len(self.inputs) :]
+            choices = [self._shaken(call, roaming), call] if roaming != self.inputs else [call]
             calls += islice(filter(self._accepts, choices), 1)
         for _ in range(20 if len(roaming) > 1 and ranges else 0):
-            call = self._draw(
-                template, {i: ranges[self.random.integers(len(ranges))] for i in roaming}
-            )
+            spans = {i: ranges[self.random.integers(len(ranges))] for i in roaming}
+            call = self._draw(template, spans)
             if len(calls) < len(ranges) + 3 and self._accepts(call):
                 calls.append(call)
         if not calls and self._accepts(call := self._probabilities(template, roaming)):
@@ -196,13 +191,15 @@ class Sampler:
         n = len(call.args)
         row = self._resized(call, ((3,),) * n).nudged(self.inputs, 0.01)
         out = row.output_or_nan()
-        for k in range(out.size if out.shape == (3,) else 0):
+        if out.shape != (3,):
+            return False
+        for k in range(3):
             one = row
             for i in self.inputs:
                 one = one.given(i, row.args[i][k])
             if not np.allclose(one.output_or_nan(), out[k]):
                 return False
-        return out.shape == (3,)
+        return True
 
     def _guesses(self, name: str) -> list[Any]:
         return SETTINGS[1:] if self._says_int(name) else SETTINGS

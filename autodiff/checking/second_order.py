@@ -1,5 +1,6 @@
 """Second derivatives: each rule is checked as a function in its own right."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ def check_second_order(
     calls = [family.calls[0] for family in families] + families[0].calls[1:5]
     op = calls[0].f
     names = (*op.signature.inputs, "grad")
-    for i, call in ((i, call) for i in negligible for call in calls):
+    for i, call in product(negligible, calls):
         for j in (*negligible, len(call.args)):
             try:
                 found = compare(_rule_as_function(call, i), j, 1000 * negligible[i], most=3)

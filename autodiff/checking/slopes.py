@@ -49,9 +49,8 @@ def measure(rise: Rise, x: float, claimed: float, negligible: float) -> float:
     steady = [found for found in estimates if found.steady]
     against = [found for found in steady if miss(found) > 10 * (found.error + found.bend) + allowed]
     if not against:
-        return (
-            claimed if any(miss(found) <= found.error + allowed for found in steady) else math.nan
-        )
+        is_confirmed = any(miss(found) <= found.error + allowed for found in steady)
+        return claimed if is_confirmed else math.nan
     best = min(against, key=lambda found: found.error)
     # Seen closely enough, rounding makes any function a staircase, with a steady but false slope.
     close = min(miss(best), abs(claimed)) / 10 if math.isfinite(claimed) else 0

@@ -43,17 +43,26 @@ def working(node: Value, names: Mapping[Value, str] | None = None, digits: int =
         text, latex = TEXT.number(node._data, digits), LATEX.number(node._data, digits)
         return Formula(text, text, latex, latex)
     symbols = _Symbols(node, names or naming.names(node))
-    has_notation = node.op in SPECIAL or node.op.python or node.op.latex
-    is_small = not node.shape and len(arguments := flat(node.arguments)) <= LONGEST_LIST
-    if is_small and not has_notation and not any(map(np.ndim, arguments)):
-        inside = None
-        with suppress(Exception), _tracing():  # if the forward takes Values, it can show its inside
-            inside = node.op.forward(*symbols.inputs, **node.settings)
-        if isinstance(inside, Value) and len(nodes(inside)) < LONGEST_FORMULA // 2:
-            formula = symbols.write(inside, digits, otherwise=node._data)
-            if len(formula.text) <= LONGEST_FORMULA:
-                return formula
+    inside = _inside(node, symbols)
+    if inside is not None:
+        formula = symbols.write(inside, digits, otherwise=node._data)
+        if len(formula.text) <= LONGEST_FORMULA:
+            return formula
     return symbols.write(symbols.out, digits, otherwise=node._data)
+
+
+def _inside(node: Any, symbols: "_Symbols") -> Value | None:
+    """An op without a notation shows what it is made of, if that is short and all scalars."""
+    if node.op in SPECIAL or node.op.python or node.op.latex or node.shape:
+        return None
+    arguments = flat(node.arguments)
+    if len(arguments) > LONGEST_LIST or any(map(np.ndim, arguments)):
+        return None
+    with suppress(Exception), _tracing():  # the forward may not take Values
+        inside = node.op.forward(*symbols.inputs, **node.settings)
+        if isinstance(inside, Value) and len(nodes(inside)) < LONGEST_FORMULA // 2:
+            return inside
+    return None
 
 
 class RuleFormulas:
@@ -135,7 +144,7 @@ class _Symbols:
         self,
         result: Any,
         digits: int,
-        otherwise: Array = None,
+        otherwise: Array,
         extra: Mapping[Value, Callable[[Text, bool], Term]] = {},
         factor: bool = False,
     ) -> Formula:

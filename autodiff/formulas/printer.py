@@ -113,7 +113,8 @@ class Printer:
             return self.term(x)
         if node.op is ops.add and not isinstance(x, Value) and not np.any(x):
             return self.term(y)  # the 0 that Python's `sum` starts from
-        left = self.within(x, binding if binding == SUM or is_made_by(x, node.op) else binding + 1)
+        chains = binding == SUM or is_made_by(x, node.op)  # a − b + c needs no brackets
+        left = self.within(x, binding if chains else binding + 1)
         right = self.within(y, PRODUCT if binding == SUM else binding + 1)
         return Term(left + self.notation.sign(f" {node.op.symbol} ") + right, binding)
 
@@ -136,7 +137,8 @@ class Printer:
         left, right = self.term(x), self.term(y)
         if is_made_by(plain(x), ops.divide) and self.notation is not LATEX:
             left = Term(self.notation.group(left.text))  # 1/2·x could be read as 1/(2·x)
-        times = " × " if self.numbers else "" if stand_side_by_side(left, right) else "·"
+        dot = "" if stand_side_by_side(left, right) else "·"
+        times = " × " if self.numbers else dot
         sides = bracketed(left, NEGATIVE, self.notation), bracketed(right, PRODUCT, self.notation)
         binding = NEGATIVE if left.binding == NEGATIVE else PRODUCT
         return Term(self.notation.sign(times).join(sides), binding)

@@ -28,7 +28,9 @@ def number_term(x: Any, notation: Text, digits: int) -> Term:
     text = notation.number(x, digits)
     if np.ndim(x):
         return Term(text)
-    return Term(text, NEGATIVE if x < 0 else PRODUCT if "e" in TEXT.number(x, digits) else ATOM)
+    if x < 0:
+        return Term(text, NEGATIVE)
+    return Term(text, PRODUCT if "e" in TEXT.number(x, digits) else ATOM)  # 1e−6 is 1 × 10⁻⁶
 
 
 def name_term(name: str, notation: Text) -> Term:

@@ -11,7 +11,7 @@ import numpy as np
 from ..backward import start
 from ..formulas import TEXT, working
 from ..steps import Step, walk
-from ..support.breakpoints import matching, one_node
+from ..support.naming import called, one_node
 from ..support.text import number
 from ..value import Value
 from .explanation import Explanation
@@ -85,7 +85,7 @@ class Debugger:
     def do_print(self, argument: str) -> str:
         """print [NAME]: a node's value and its gradient so far. Alone, all about this step."""
         if argument:
-            found = matching(self.root, self._name(argument), self.names)
+            found = called(self._name(argument), self.names)
             return _some([self._node(node) for node in found], "\n")
         step = self._current()
         local = "no single factor" if step.local is None else number(step.local, 8)
@@ -132,8 +132,7 @@ class Debugger:
         if not argument and "ipykernel" in sys.modules and hasattr(builtins, "display"):
             builtins.display(picture)
             return ""
-        unused = (path for n in count(1) if not (path := Path(f"graph-{n}.png")).exists())
-        file = Path(argument.strip("\"'")).expanduser() if argument else next(unused)
+        file = Path(argument.strip("\"'")).expanduser() if argument else _unused_file()
         if file.exists():
             raise ValueError(f"{file} exists already. Choose another name.")
         picture.save(file)
@@ -148,7 +147,7 @@ class Debugger:
         """Where a breakpoint stops. A leaf has no rules, so that is at each arc into it."""
         if target.isdecimal() and 0 < int(target) <= len(self.steps):
             return {int(target) - 1}
-        chosen = set(matching(self.root, target, self.names))
+        chosen = set(called(target, self.names))
         leaves = {node for node in chosen if node.op is None}
         return {
             i
@@ -194,6 +193,11 @@ class Debugger:
 
     def _slope(self, node: Value) -> str:
         return TEXT.derivative(self.names[self.root], self.names[node])
+
+
+def _unused_file() -> Path:
+    candidates = (Path(f"graph-{n}.png") for n in count(1))
+    return next(file for file in candidates if not file.exists())
 
 
 def _how_many(argument: str) -> int:

@@ -10,7 +10,7 @@ from .. import ops
 from ..backward import start
 from ..formulas import LATEX, TEXT, Text, signed
 from ..steps import Step, public, walk
-from ..support.breakpoints import one_node
+from ..support.naming import one_node
 from ..value import Value
 from .paths import Path, find_paths, on_paths
 
@@ -53,9 +53,9 @@ class Explanation:
 
     def latex(self, digits: int = 4) -> str:
         """For math mode, with amsmath."""
-        rows = (f"&{left} {right}" if left else rf"&\quad {right}" for left, right in
-                _Writer(self, LATEX, digits).rows())  # fmt: skip
-        return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+        rows = _Writer(self, LATEX, digits).rows()
+        lines = (f"&{left} {right}" if left else rf"&\quad {right}" for left, right in rows)
+        return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
     def __repr__(self) -> str:
         return self.text()
@@ -73,10 +73,8 @@ class _Writer:
 
     def rows(self) -> Iterator[Row]:
         it, words = self.it, self.notation.words
-        along = (
-            f", the sum of {_paths(it.count)}" if it.count > 1 else f", along {_paths(it.count)}"
-        )
-        yield self.slope(it.root, it.leaf), f"= {self.number(it.total)}{words(along)}"
+        along = words(f", {'the sum of' if it.count > 1 else 'along'} {_paths(it.count)}")
+        yield self.slope(it.root, it.leaf), f"= {self.number(it.total)}{along}"
         if not it.steps:
             return
         for i, path in enumerate(it.paths, 1):
@@ -130,12 +128,9 @@ class _Writer:
             self.times.join(map(self.notation.words, meanings)),
         )
         for use in uses:
-            above = into.get(use.node)
-            while above and not above.is_fork and above.node.op is ops.add:  # the rest of the sum
-                above = into.get(above.node)
-            if above and not above.is_fork and _is_activation(above, it.root):
-                node, upstream = above.node, above.upstream
-                formula, slope = self.formula(above), above.local
+            if activation := _activation_after(use, into, it.root):
+                node, upstream = activation.node, activation.upstream
+                formula, slope = self.formula(activation), activation.local
             else:
                 node, upstream, formula, slope = use.node, use.upstream, "1", 1
             sides = [
@@ -183,10 +178,14 @@ def _is_weight(use: Step) -> bool:
     return use.node.op is ops.weighted_sum
 
 
-def _is_activation(step: Step, root: Value) -> bool:
-    node = step.node
-    is_function_of_one = len(node.operands) == 1 and node.operands[0] is step.input
-    return is_function_of_one and not node.shape and node is not root
+def _activation_after(use: Step, into: dict[Value, Step], root: Value) -> Step | None:
+    """The step through the function of one scalar that this weight's sum goes into, if any."""
+    step = into.get(use.node)
+    while step and not step.is_fork and step.node.op is ops.add:  # the rest of the sum
+        step = into.get(step.node)
+    if step is None or step.is_fork or step.node.shape or step.node is root:
+        return None
+    return step if len(step.node.operands) == 1 and step.node.operands[0] is step.input else None
 
 
 def _paths(count: int) -> str:

@@ -113,7 +113,8 @@ def _inputs(node: Any) -> Iterator[tuple[str, Any, Any]]:
     """The parameter, operand and number of each input, with lists spread out."""
     for name, operand, value in zip(node.op.signature.inputs, node.operands, node.arguments):
         if type(value) is list:
-            yield from ((f"{name}[{i}]", *pair) for i, pair in enumerate(zip(operand, value)))
+            for i, item in enumerate(operand):
+                yield f"{name}[{i}]", item, value[i]
         else:
             yield name, operand, value
 
