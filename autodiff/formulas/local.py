@@ -25,13 +25,10 @@ class RuleAtNode:
         local = np.asarray(self.at_one if item is None else self.at_one[item])
         if self.node.shape:
             # A single factor exists if each entry depends on its own upstream alone.
-            got = np.asarray(self.at_probe if item is None else self.at_probe[item])
-            if got.shape != self.node.shape or local.shape != got.shape:
-                return None
-            with np.errstate(all="ignore"):
-                agrees = np.isclose(got, self.probe * local, rtol=1e-4, atol=0, equal_nan=True)
-            if not agrees.ravel()[1:].all():
-                return None
+            for probe, result in self.probes:
+                got = np.asarray(result if item is None else result[item])
+                if not _is_product(got, probe, local):
+                    return None
         return local
 
     def apply(self, grad: Array) -> Any:
@@ -40,19 +37,19 @@ class RuleAtNode:
             return self.function(grad, node._data, *node.arguments, **node.settings)
 
     @cached_property
-    def probe(self) -> Array:
-        """All entries differ, and the first is a nan, which shows wherever it spreads to."""
-        probe = np.linspace(1, 2, self.node.size, dtype=self.node.dtype)
-        probe[:1] = np.nan
-        return probe.reshape(self.node.shape)
+    def probes(self) -> list[tuple[Array, Any]]:
+        """Two upstream gradients, each with what the rule gives for it.
+
+        In the first, all entries differ. The second has a nan, which shows wherever it spreads to.
+        """
+        ramp = np.linspace(1, 2, self.node.size, dtype=self.node.dtype).reshape(self.node.shape)
+        with_nan = ramp.copy()
+        with_nan.flat[:1] = np.nan
+        return [(probe, self.apply(probe.copy())) for probe in (ramp, with_nan)]
 
     @cached_property
     def at_one(self) -> Any:
         return self.apply(np.ones_like(self.node)[()])
-
-    @cached_property
-    def at_probe(self) -> Any:
-        return self.apply(self.probe.copy())
 
     @cached_property
     def local_formulas(self) -> RuleFormulas:
@@ -62,3 +59,11 @@ class RuleAtNode:
     def whole_formulas(self) -> RuleFormulas:
         upstream = self.names[self.root], self.names[self.node]
         return RuleFormulas(self.node, self.position, self.names, self.upstream, upstream)
+
+
+def _is_product(got: Array, probe: Array, local: Array) -> bool:
+    if not got.shape == probe.shape == local.shape:
+        return False
+    with np.errstate(all="ignore"):
+        agrees = np.isclose(got, probe * local, rtol=1e-4, atol=0, equal_nan=True)
+    return bool(agrees[~np.isnan(probe)].all())

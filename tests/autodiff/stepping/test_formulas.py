@@ -204,3 +204,8 @@ def test_names_come_from_labels_then_variables_then_a_counter():
     ws, x = [Value(1), Value(2, "v₁")], Value(3)
     loss = ws[0] * x + ws[1]
     assert list(names(loss).values()) == ["ws[0]", "v₁", "x", "v₂", "loss"]
+
+
+def test_entries_that_gather_in_the_first_have_no_single_factor():
+    (step,) = steps(Value([1, 2, 3])[[0, 0, 2]], seed=[1, 10, 100])
+    assert step.contribution.tolist() == [11, 0, 100] and step.local is None
