@@ -1,8 +1,13 @@
 """`compile`: record a loss function once, and write out its backward pass as plain Python.
 
-recording.py runs the function, and then the rules, on Values. writer.py turns that graph into
-the lines of listing.py. entry.py wraps the program in its guards, and compiled.py keeps one
-program for each shape of arguments.
+compiled.py    keeps one program for each shape of arguments
+recording.py   runs the function, and then the rules, on Values
+    arguments.py, plain.py, recorder.py: Values that stand in for the plain arguments
+    bindings.py: the variables that the function names
+writer.py      lays the graph out as a forward and a backward pass
+    translator.py, templates.py, calls.py: the Python for one node
+    listing.py: names for the lines, without repeats or dead code
+entry.py       puts guards before the program, and the `.grad` updates after it
 """
 
 from .compiled import Compiled, compile

@@ -5,63 +5,124 @@ import random
 import sys
 from collections.abc import Iterator
 from functools import partial
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
+from ..define import Op
 from ..support.modes import LIBRARY
 
 UNBOUND = object()
 
 
 class Binding(NamedTuple):
-    name: str
-    home: Any  # a module's globals, or a closure's cell
-    was: Any
+    name: Any
+    home: Any  # a module's globals, a closure's cell, or an op's list of rules
+    was: Any = UNBOUND
 
     @property
     def now(self) -> Any:
         if isinstance(self.home, dict):
             return self.home.get(self.name, UNBOUND)
         try:
-            return self.home.cell_contents
-        except ValueError:
+            return self.home[self.name] if type(self.home) is list else self.home.cell_contents
+        except ValueError:  # an empty cell
             return UNBOUND
 
+    def renewed(self) -> "Binding":
+        return self._replace(was=self.now)
 
-def bindings(f: Any) -> list[Binding]:
-    """What `f` names, and what the user's functions and models among those name in turn."""
-    found: dict[tuple[str, int], Binding] = {}
-    seen, unexplored = set(), [f]
+
+def bindings(*roots: Any) -> list[Binding]:
+    """What these functions and ops name, and what those name in turn.
+
+    A method or a submodule counts as called if any of that code mentions its name.
+    """
+    found: dict[tuple[Any, int], Binding] = {}
+    reached: dict[int, Any] = {}
+    mentioned = {"__call__"}
+    attributes: list[dict[str, Any]] = []
+    unexplored = list(roots)
     while unexplored:
-        function = _function_behind(unexplored.pop())
-        if function is None or function in seen:
-            continue
-        seen.add(function)
-        code = function.__code__
-        homes: list[tuple[str, Any]] = [*zip(code.co_freevars, function.__closure__ or ())]
-        if str(function.__module__).partition(".")[0] not in LIBRARY:
-            homes += [(name, function.__globals__) for name in _globals_read(code)]
-        for name, home in homes:
-            binding = found[name, id(home)] = Binding(name, home, Binding(name, home, None).now)
-            unexplored.append(binding.was)
+        x = unexplored.pop()
+        if id(x) not in reached:
+            reached[id(x)] = x
+            for binding in map(Binding.renewed, _variables(x)):
+                found[binding.name, id(binding.home)] = binding
+                unexplored.append(binding.was)
+            unexplored += _parts(x)
+            attributes += _attributes(x)
+            if isinstance(x, FunctionType):
+                mentioned.update(name for code in _blocks(x.__code__) for name in code.co_names)
+        if not unexplored:
+            named = (table[name] for table in attributes for name in table if name in mentioned)
+            unexplored = [x for x in named if id(x) not in reached]
     return list(found.values())
 
 
-def _function_behind(x: Any) -> FunctionType | None:
-    if isinstance(x, partial):
-        return _function_behind(x.func)
-    if isinstance(x, MethodType):
-        x = x.__func__
-    elif callable(x) and not isinstance(x, FunctionType):
-        x = type(x).__call__
-    return x if isinstance(x, FunctionType) else None
+def _variables(x: Any) -> Iterator[Binding]:
+    if isinstance(x, Op) and not is_ours(x):
+        yield from (Binding(position, x.rules) for position in range(len(x.rules)))
+    if isinstance(x, FunctionType):
+        yield from map(Binding, x.__code__.co_freevars, x.__closure__ or ())
+        if not is_library(x.__module__):
+            steps = (step for code in _blocks(x.__code__) for step in dis.get_instructions(code))
+            yield from (
+                Binding(s.argval, x.__globals__) for s in steps if s.opname == "LOAD_GLOBAL"
+            )
 
 
-def _globals_read(code: CodeType) -> Iterator[str]:
-    yield from (i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL")
+def _blocks(code: CodeType) -> Iterator[CodeType]:
+    """A function's code, and that of the lambdas and comprehensions inside it."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _globals_read(constant)
+            yield from _blocks(constant)
+
+
+def _parts(x: Any) -> list[Any]:
+    """What a wrapper or a container holds that may be called."""
+    match x:
+        case Op():
+            return [] if is_ours(x) else [x.forward]
+        case FunctionType():
+            return [x.__defaults__, x.__kwdefaults__]
+        case MethodType():
+            return [x.__func__, x.__self__]
+        case staticmethod() | classmethod():
+            return [x.__func__]
+        case property():
+            return [x.fget]
+        case partial():
+            return [x.func, x.args, x.keywords]
+        case list() | tuple() | dict():
+            return list(filter(callable, x.values() if isinstance(x, dict) else x))
+    return []
+
+
+def _attributes(x: Any) -> list[Any]:
+    """The attributes of a model, or of the user's own object, class or module."""
+    if isinstance(x, ModuleType):
+        return [vars(x)] if _is_users(x.__name__) else []
+    kind = x if isinstance(x, type) else type(x)
+    is_model = is_library(kind.__module__) and callable(x) and not isinstance(x, Op)
+    if is_model or _is_users(kind.__module__):
+        return [getattr(x, "__dict__", {}), *map(vars, kind.__mro__)]
+    return []
+
+
+def is_library(module: Any) -> bool:
+    return str(module).partition(".")[0] in LIBRARY
+
+
+def is_ours(op: Op) -> bool:
+    return is_library(op.forward.__module__)
+
+
+def _is_users(module: str) -> bool:
+    """Whether it is neither Python's own nor installed."""
+    if is_library(module) or module.partition(".")[0] in sys.stdlib_module_names:
+        return False
+    return "-packages" not in str(getattr(sys.modules.get(module), "__file__", ""))
 
 
 def random_states(named: list[Binding]) -> str:

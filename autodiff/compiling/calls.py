@@ -7,12 +7,9 @@ import numpy as np
 
 from ..define import Op
 from ..ops import where
-from ..support.modes import LIBRARY, CompileError
+from ..support.modes import CompileError
 from ..value import Value
-
-
-def is_ours(op: Op) -> bool:
-    return str(op.forward.__module__).partition(".")[0] in LIBRARY
+from .bindings import is_ours
 
 
 def kind_of_call(node: Value, op: Op) -> tuple[Op, tuple[Any, ...], Any]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import update_wrapper
+from types import MethodType
 from typing import Any
 
-from ..support.modes import MODE, refuse_while_tracing
+from ..support import errors
+from ..support.modes import MODE, USUAL, refuse_while_tracing
 from .arguments import Keywords
 from .entry import Program
 from .recording import record
@@ -33,8 +35,10 @@ class Compiled:
         self._latest: Program | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> float:
-        if MODE.get().tracer:
+        if MODE.get() is not USUAL:
             refuse_while_tracing("calling a compiled function", "Call the uncompiled one there.")
+            if not MODE.get().recording:
+                raise errors.not_recorded()
         if kwargs:
             args += (Keywords(kwargs),)
         if self._latest and (loss := self._latest.run(args)) is not None:
@@ -46,6 +50,19 @@ class Compiled:
         program = self._latest = Program(record(self._f, args))
         self._programs = [*(old for old in self._programs if old.is_current()), program]
         return program.run(args)
+
+    def __get__(self, instance: Any, owner: Any = None) -> "Compiled":
+        """As a method, it has programs for each object, since each has its own weights."""
+        if instance is None or isinstance(self._f, MethodType):
+            return self
+        key = f"compiled {self._f.__qualname__}"
+        bound = vars(instance).get(key)
+        if bound is None or bound._f.__self__ is not instance:
+            bound = vars(instance)[key] = Compiled(MethodType(self._f, instance))
+        return bound
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self._f,)  # a copied model must not train the original's weights
 
     @property
     def source(self) -> str:

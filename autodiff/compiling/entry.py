@@ -1,4 +1,7 @@
-"""A written program, ready to run: guards before it, and `.grad` updates after it."""
+"""A written program, ready to run: guards before it, and `.grad` updates after it.
+
+Those are generated code too: at 2-3-1 size, loops over them would cost more than the arithmetic.
+"""
 
 import linecache
 import math
@@ -9,138 +12,127 @@ from typing import Any
 
 import numpy as np
 
-from .. import ops
 from ..value import Value
-from .arguments import CONTAINERS, SWITCHES
-from .bindings import UNBOUND
+from .arguments import CONTAINERS, SWITCHES, Part, Path
+from .bindings import UNBOUND, Binding
 from .recording import Recording
-from .writer import Writer
+from .writer import Written, write
 
+RUN = """
+def run(args):
+    {guards}
+    try:
+        loss, {gradients} = program(*args, {parameters})
+        finite = isfinite(sum((loss, {scalar_gradients})))
+    except (ArithmeticError, ValueError):
+        finite = False
+    if not finite:
+        return replay(args)
+    {deposits}
+    return float(loss)
+"""
 _serial = count(1)
-# An array from one of these is new, so it can become a `.grad` without being copied.
-FRESH = {
-    ops.add,
-    ops.subtract,
-    ops.multiply,
-    ops.divide,
-    ops.negative,
-    ops.matmul,
-    ops.sum,
-    ops.scatter,
-}
 
 
 class Program:
-    """`run(args)` returns the loss, or None if this program is not the one for these arguments.
-
-    `run` is generated code too: at 2-3-1 size, loops over the guards would cost more than the
-    arithmetic.
-    """
-
-    run: Callable[[tuple[Any, ...]], Any]
+    """`run(args)` returns the loss, or None if this program is not the one for these arguments."""
 
     def __init__(self, recording: Recording) -> None:
-        writer = Writer(recording)
-        self.source, self._bindings = writer.source, recording.bindings
-        file = f"<compiled {recording.name} #{next(_serial)}>"
+        written = write(recording)
+        self.source = written.source
+        self._bindings = [binding.renewed() for binding in recording.bindings]
+
         # With its lines in the cache, pdb and tracebacks can show the program.
+        file = f"<compiled {recording.name} #{next(_serial)}>"
         linecache.cache[file] = (len(self.source), None, self.source.splitlines(True), file)
         weakref.finalize(self, linecache.cache.pop, file, None)
-        program = _define(self.source, file, writer.listing.namespace, writer.name)
-        entry = _Entry(recording, writer, program)
-        self.run = _define(entry.source, "<guards of a compiled function>", entry.namespace, "run")
+        program = _define(written.name, self.source, file, written.namespace)
+
+        name = _Namespace(program=program, replay=recording.replay, isfinite=math.isfinite)
+        source = _run_source(recording.stand_ins.parts, self._bindings, written, name)
+        self.run = _define("run", source, "<guards of a compiled function>", name.objects)
 
     def is_current(self) -> bool:
         return all(binding.now is binding.was for binding in self._bindings)
 
 
-def _define(source: str, file: str, namespace: dict[str, Any], name: str) -> Any:
+def _define(name: str, source: str, file: str, namespace: dict[str, Any]) -> Callable[..., Any]:
     exec(compile(source, file, "exec"), namespace)
     return namespace.pop(name)
 
 
-class _Entry:
-    """Writes `run`. Objects reach it through its namespace, so no text of the user's is in it."""
+class _Namespace:
+    """Gives each object a name by which `run` can reach it, so no text of the user's is in it."""
 
-    def __init__(self, recording: Recording, writer: Writer, program: Callable[..., Any]) -> None:
-        self.namespace = {"program": program, "replay": recording.replay, "isfinite": math.isfinite}
-        self.names: dict[int, str] = {}
-        results = ["loss", *(f"g{i}" for i in range(len(writer.learners)))]
-        scalars = [g for g, node in zip(results[1:], writer.learners) if not node.shape]
-        inputs = ["*args", *map(self._data, writer.parameters)]
-        body = [
-            *self._argument_guards(recording),
-            *self._binding_guards(recording),
-            *(
-                f"if {self._name(p)}._data.dtype != {self._name(p.dtype)}: return None"
-                for p in writer.parameters
-                if p.shape
-            ),
-            "try:",
-            f"    {', '.join(results)}, = program({', '.join(inputs)})",
-            f"    finite = isfinite(sum(({', '.join(['loss', *scalars])},)))",
-            "except (ArithmeticError, ValueError):",
-            "    finite = False",
-            "if not finite: return replay(args)",
-            *self._deposits(writer, results[1:]),
-            "return float(loss)",
-        ]
-        self.source = "\n    ".join(["def run(args):", *body])
+    def __init__(self, **objects: Any) -> None:
+        self.objects = objects
 
-    def _name(self, x: Any) -> str:
-        name = self.names.setdefault(id(x), f"k{len(self.names)}")
-        self.namespace[name] = x
-        return name
+    def __call__(self, x: Any) -> str:
+        self.objects[f"k{id(x)}"] = x
+        return f"k{id(x)}"
 
-    def _data(self, parameter: Value) -> str:
-        data = f"{self._name(parameter)}._data"
-        return data if parameter.shape else f"float({data})"
 
-    def _argument_guards(self, recording: Recording) -> Iterator[str]:
-        variables: dict[tuple[Any, ...], str] = {(): "args"}
-        for path, example in recording.stand_ins.parts:
-            x = variables[path]
-            differs = f"type({x}) is not {self._name(type(example))}"
-            keys: list[Any] = []
-            if isinstance(example, dict):
-                keys = list(example)
-                differs += f" or list({x}) != {self._name(keys)}"
-            elif type(example) in CONTAINERS:
-                keys = list(range(len(example)))
-                differs += f" or len({x}) != {len(example)}"
-            elif type(example) in SWITCHES:
-                differs += f" or {x} != {self._name(example)}"
-            elif type(example) is np.ndarray:
-                differs += (
-                    f" or {x}.shape != {example.shape} or {x}.dtype != {self._name(example.dtype)}"
-                )
-            yield f"if {differs}: return None"
-            if keys:
-                items = [variables.setdefault((*path, key), f"a{len(variables)}") for key in keys]
-                yield f"{', '.join(items)}, = {x}{'.values()' if isinstance(example, dict) else ''}"
+def _run_source(
+    parts: list[Part], bindings: list[Binding], written: Written, name: _Namespace
+) -> str:
+    arrays = [p for p in written.parameters if p.shape]
+    guards = [
+        *_argument_guards(parts, name),
+        *(f"if {_variable(b, name)} is not {name(b.was)}: return" for b in bindings),
+        *(f"if {name(p)}._data.dtype != {name(p.dtype)}: return" for p in arrays),
+    ]
+    gradients = {p: f"g{i}" for i, p in enumerate(written.learners)}
+    deposits = [_deposit(p, g, p in written.shared, name) for p, g in gradients.items()]
+    return RUN.format(
+        guards="\n    ".join(guards),
+        parameters=", ".join(_data(p, name) for p in written.parameters),
+        gradients=", ".join(gradients.values()),
+        scalar_gradients=", ".join(g for p, g in gradients.items() if not p.shape),
+        deposits="\n    ".join(deposits),
+    )
 
-    def _binding_guards(self, recording: Recording) -> Iterator[str]:
-        for binding in recording.bindings:
-            if isinstance(binding.home, dict):
-                now = f"{self._name(binding.home)}.get({binding.name!r}, {self._name(UNBOUND)})"
-            elif binding.was is UNBOUND:
-                now = f"{self._name(binding)}.now"
-            else:
-                now = f"{self._name(binding.home)}.cell_contents"
-            yield f"if {now} is not {self._name(binding.was)}: return None"
 
-    def _deposits(self, writer: Writer, names: list[str]) -> Iterator[str]:
-        given = set()
-        for node, grad, line, g in zip(
-            writer.learners, writer.gradients, writer.results[1:], names
-        ):
-            p = self._name(node)
-            if node.op is not None:  # computed before the call: the engine takes it from here
-                yield f"{p}.backward({g})"
-                continue
-            is_own = (
-                isinstance(grad, Value) and grad.op in FRESH and line.operands and line not in given
-            )
-            first = g if is_own or not node.shape else f"{g}.copy()"
-            given.add(line)
-            yield f"{p}._grad = {first} if {p}._grad is None else {p}._grad + {g}"
+def _argument_guards(parts: list[Part], name: _Namespace) -> Iterator[str]:
+    """Check each part of the arguments, and unpack each container for its items to be checked."""
+    variables: dict[Path, str] = {(): "args"}
+    for path, example in parts:
+        x = variables[path]
+        yield f"if {' or '.join(_differences(x, example, name))}: return"
+        if isinstance(example, CONTAINERS) and example:
+            keys = example if isinstance(example, dict) else range(len(example))
+            items = [variables.setdefault((*path, key), f"a{len(variables)}") for key in keys]
+            yield f"{', '.join(items)}, = {x}" + (".values()" if isinstance(example, dict) else "")
+
+
+def _differences(x: str, example: Any, name: _Namespace) -> Iterator[str]:
+    """The ways in which the variable `x` may need another program than `example` did."""
+    yield f"type({x}) is not {name(type(example))}"
+    if isinstance(example, dict):
+        yield f"list({x}) != {name(list(example))}"
+    elif type(example) in CONTAINERS:
+        yield f"len({x}) != {len(example)}"
+    elif type(example) in SWITCHES:
+        yield f"{x} != {name(example)}"
+    elif type(example) is np.ndarray:
+        yield f"{x}.shape != {example.shape}"
+        yield f"{x}.dtype != {name(example.dtype)}"
+
+
+def _variable(binding: Binding, name: _Namespace) -> str:
+    """`binding.now`, without the cost of a call where that can be spared."""
+    if isinstance(binding.home, dict):
+        return f"{name(binding.home)}.get({binding.name!r}, {name(UNBOUND)})"
+    if isinstance(binding.home, list) or binding.was is UNBOUND:
+        return f"{name(binding)}.now"
+    return f"{name(binding.home)}.cell_contents"
+
+
+def _data(p: Value, name: _Namespace) -> str:
+    return f"{name(p)}._data" if p.shape else f"float({name(p)}._data)"
+
+
+def _deposit(p: Value, g: str, shared: bool, name: _Namespace) -> str:
+    if p.op is not None:  # computed before the call: the engine takes it from here
+        return f"{name(p)}.backward({g})" if p.operands else "pass"
+    grad, first = f"{name(p)}._grad", f"{g}.copy()" if shared else g
+    return f"{grad} = {first} if {grad} is None else {grad} + {g}"

@@ -34,6 +34,7 @@ class Listing:
         self._known: dict[Any, Line] = {}
         self._taken = {*NAMES, *keyword.kwlist, "__debug__"}
         self._counts: Counter[str] = Counter()
+        self._provided: dict[int, str] = {}
 
     def add(self, template: Template, operands: Iterable[Line] = ()) -> Line:
         """The line that computes this, which may be there already."""
@@ -59,9 +60,10 @@ class Listing:
 
     def provide(self, wish: str, x: Any) -> str:
         """Put a function or a constant where the program can find it."""
-        name = self.name(wish)
-        self.namespace[name] = x
-        return name
+        if id(x) not in self._provided:
+            self._provided[id(x)] = name = self.name(wish)
+            self.namespace[name] = x
+        return self._provided[id(x)]
 
     def source(self, name: str, parameters: list[str], results: list[Line]) -> str:
         self._count_uses(results)
@@ -103,15 +105,5 @@ class Listing:
 def _wrapped(opening: str, items: str, closing: str) -> list[str]:
     if len(opening + items + closing) <= 88:
         return [opening + items + closing]
-    return [
-        opening,
-        *textwrap.wrap(
-            items,
-            84,
-            initial_indent="    ",
-            subsequent_indent="    ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        ),
-        closing,
-    ]
+    rows = textwrap.wrap(items, 80, break_long_words=False, break_on_hyphens=False)
+    return [opening, *(f"    {row}" for row in rows), closing]

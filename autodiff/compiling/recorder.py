@@ -8,17 +8,19 @@ import numpy as np
 from .. import ops
 from ..define import Op
 from ..ops.logic import Flat
-from ..support.data import FLOAT32, Array
+from ..support.data import FLOAT32, Array, Shape
 from ..support.modes import MODE, refuse_while_tracing
 from ..support.tracer import Tracer
 from ..value import Value, holds_value
+from .plain import AS_NUMPY, Plain, as_numpy, kinds
 
-# Given only integers or masks, these do as NumPy would and return the same, fit to index with.
+# Each op's twin for integers and masks, whose result is whole too, and so fit to index with.
 WHOLE = {
     op: Flat(op.forward, op.symbol, op.python)
     for op in (
-        *(ops.add, ops.subtract, ops.multiply, ops.negative, ops.abs, ops.maximum, ops.minimum),
-        *(ops.sum, ops.max, ops.min, ops.where, ops.getitem, ops.stack, ops.concatenate),
+        *(ops.add, ops.subtract, ops.multiply, ops.negative, ops.power, ops.square, ops.abs),
+        *(ops.maximum, ops.minimum, ops.clip, ops.where, ops.matmul, ops.dot),
+        *(ops.sum, ops.prod, ops.max, ops.min, ops.getitem, ops.stack, ops.concatenate),
         *(ops.reshape, ops.squeeze, ops.expand_dims, ops.transpose, ops.broadcast_to),
     )
 }
@@ -41,20 +43,25 @@ class Recorder(Tracer):
             operands = (operands[0], [_checked_index(part) for part in operands[1]])
         if op is ops.astype and operands[0] in self.plain:
             op = cast
-        elif any(map(_has_integer_value, operands)):
+        elif _has_integer_value(operands):
             op, operands = _for_integers(op, operands)
         node = super().trace(op, operands, settings)
         if isinstance(op, Flat) or self.plain.issuperset(node.inputs):
-            self.plain.add(node)
+            self.mark_plain(node)
         elif not MODE.get().recording:
             return super().trace(ops.stop_gradient, (node,), {})
         return node
 
+    def mark_plain(self, node: Value) -> None:
+        """Outside a recording, this node would have been a plain number or array."""
+        self.plain.add(node)
+        node.__class__ = Plain
+
 
 def _checked_index(part: Any) -> Any:
     if not holds_value(part):
-        return part
-    part = part if isinstance(part, Value) else ops.stack(part)
+        return int(part) if isinstance(part, np.integer) else part
+    part = part if isinstance(part, Value) else as_numpy(ops.stack)(part)
     if part.dtype == bool:
         refuse_while_tracing(
             "indexing with a mask, whose result has a shape that depends on data,",
@@ -72,17 +79,17 @@ def _has_integer_value(x: Any) -> bool:
 def _for_integers(op: Op, operands: tuple[Any, ...]) -> tuple[Op, tuple[Any, ...]]:
     """Either the op that keeps these integers whole, or else the operands as floats."""
     numbers = [x for x, rule in zip(operands, op.rules) if rule]
-    kinds = set().union(*map(_kinds, numbers))
-    if op in WHOLE and kinds <= set("biu"):
-        return (ops.logical_or if op is ops.add and kinds == {"b"} else WHOLE[op]), operands
+    if _stays_whole(op, numbers):
+        adds_masks = op is ops.add and kinds(numbers) == {"b"}
+        return (ops.logical_or if adds_masks else WHOLE[op]), operands
     narrow = any(getattr(x, "dtype", None) == FLOAT32 and x.ndim for x in numbers)
     return op, tuple(_floats(x, narrow) if rule else x for x, rule in zip(operands, op.rules))
 
 
-def _kinds(x: Any) -> set[str]:
-    if isinstance(x, list | tuple):
-        return set().union(*map(_kinds, x))
-    return {(x if isinstance(x, Value) else np.asarray(x)).dtype.kind}
+def _stays_whole(op: Op, numbers: list[Any]) -> bool:
+    if op is ops.power and not (type(numbers[1]) is int and numbers[1] >= 0):
+        return False  # 2 ** -1 is no integer
+    return AS_NUMPY.get() and op in WHOLE and kinds(numbers) <= set("biu")
 
 
 def _floats(x: Any, narrow: bool) -> Any:
@@ -96,23 +103,21 @@ def _floats(x: Any, narrow: bool) -> Any:
 def _simplified(op: Op, operands: tuple[Any, ...]) -> Any:
     """The result, if it is exactly known without the op: 1·x, x¹, `False and x` and the like."""
     first, last = operands[0], operands[-1]
-    if op is ops.multiply and _is(first, 1) and not _has_integer_value(last):
-        return last
-    if (
-        op in (ops.multiply, ops.divide, ops.power)
-        and _is(last, 1)
-        and not _has_integer_value(first)
-    ):
-        return first
+    if op is ops.multiply and _is(first, 1):
+        return None if _has_integer_value(last) else last
+    if op in (ops.multiply, ops.divide, ops.power) and _is(last, 1):
+        return None if _has_integer_value(first) else first
     if op is ops.logical_and and (_is(first, 0) or _is(last, 0)):
-        return np.zeros(np.broadcast_shapes(np.shape(first), np.shape(last)), bool)[()]
+        return np.zeros(_common_shape(operands), bool)[()]
     if op is ops.where and not isinstance(first, Value) and np.all(first) == np.any(first):
         chosen = operands[1 if np.any(first) else 2]
-        if isinstance(chosen, Value) and chosen.shape == np.broadcast_shapes(
-            *map(np.shape, operands)
-        ):
-            return chosen
+        if isinstance(chosen, Value) and chosen.shape == _common_shape(operands):
+            return None if _has_integer_value(chosen) else chosen
     return None
+
+
+def _common_shape(operands: tuple[Any, ...]) -> Shape:
+    return np.broadcast_shapes(*map(np.shape, operands))
 
 
 def _is(x: Any, number: int) -> bool:

@@ -36,14 +36,15 @@ class Recording:
         self.began = next(clock)
         self.stand_ins = StandIns(args)
         self.recorder = Recorder()
-        self.recorder.plain.update(self.stand_ins.paths)
+        for stand_in in self.stand_ins.paths:
+            self.recorder.mark_plain(stand_in)
         with self.tracing():
             self.loss = self.stand_ins.call(f)
         if not isinstance(self.loss, Value) or self.loss.size != 1:
             got = f"shape {self.loss.shape}" if isinstance(self.loss, Value) else repr(self.loss)
             raise TypeError(f"{self.name} must return the loss as one scalar Value, not {got:.60}")
         self.graph = nodes(self.loss, through=lambda node: not self.is_parameter(node))
-        self.bindings = bindings(f)
+        self.bindings = bindings(f, *{node.op for node in self.graph})
         self.random_states = random_states(self.bindings)
 
     @contextmanager
@@ -60,7 +61,13 @@ class Recording:
         self.recorder.simplifying = True
         pullback = Pullback(self.graph, filter(self.is_parameter, self.graph), as_values=True)
         with self.tracing():
-            return pullback(self.loss, start(self.loss))
+            grads = pullback(self.loss, start(self.loss))
+        if random_states(self.bindings) != self.random_states:
+            raise CompileError(
+                f"a rule of an op in {self.name} draws random numbers, and a program would repeat "
+                "one draw for ever. Draw outside, and pass the noise to the op as an input."
+            )
+        return grads
 
     def replay(self, args: tuple[Any, ...]) -> float:
         """Run the recorded ops on the engine, from which Python's floats differ at inf and nan."""

@@ -1,11 +1,9 @@
-"""An op's `python=` template, taken apart so that operands can be put in safely."""
+"""A built-in op's `python=` template, taken apart so that operands can be put in safely."""
 
 import ast
 import math
 from functools import cache
 from typing import Any, NamedTuple
-
-import numpy as np
 
 LOOSEST, COMPARISON, SUM, PRODUCT, UNARY, POWER, ATOM = range(7)  # Python's own precedence
 OPERATORS = {
@@ -15,7 +13,7 @@ OPERATORS = {
 # What a template may call. On floats, math's functions are several times quicker than NumPy's.
 NAMES: dict[str, Any] = {
     **{name: x for name, x in vars(math).items() if not name.startswith("_")},
-    **{"abs": abs, "bool": bool, "float": float, "np": np},
+    **{"abs": abs, "bool": bool, "float": float, "slice": slice},
 }
 
 
@@ -29,30 +27,25 @@ class Template(NamedTuple):
 
 @cache
 def parse(python: str, inputs: tuple[str, ...], safe_power: bool) -> Template | None:
-    """None if the template is empty, or uses a name that a program would not have.
+    """None if the template is empty.
 
     A negative float to a fractional power is complex in Python. With `safe_power`, such a power
     goes through math.pow, which raises instead.
     """
     if not python:
         return None
-    tree = ast.parse(python.strip(), mode="eval")
+    tree = ast.parse(python, mode="eval")
     if safe_power:
         tree = _SafePower().visit(tree)
     tree = ast.parse(text := ast.unparse(tree), mode="eval")
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
-    names = sorted(
-        (n for n in ast.walk(tree) if isinstance(n, ast.Name)), key=lambda n: n.col_offset
-    )
-    if "{" in text or any(name.id not in inputs and name.id not in NAMES for name in names):
-        return None
-    slots = [name for name in names if name.id in inputs]
-    encoded = text.encode()  # ast counts columns in bytes
+    slots = [node for node in parents if isinstance(node, ast.Name) and node.id in inputs]
+    slots.sort(key=lambda slot: slot.col_offset)
     for slot in reversed(slots):
-        encoded = encoded[: slot.col_offset] + b"{}" + encoded[slot.end_col_offset :]
+        text = text[: slot.col_offset] + "{}" + text[slot.end_col_offset :]
     unsuited = (ast.Call, ast.IfExp, ast.BoolOp, ast.Not)
     return Template(
-        encoded.decode(),
+        text,
         _binding(tree.body),
         tuple(_needed(slot, parents[slot]) for slot in slots),
         tuple(inputs.index(slot.id) for slot in slots),

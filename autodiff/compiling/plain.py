@@ -1,0 +1,111 @@
+"""A Value that stands for a plain number or array, and so must behave as one.
+
+An op turns integers and masks into floats. NumPy's own operators, methods and functions keep
+them whole, and a recording has to tell the two apart.
+"""
+
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from ..ops.logic import flat_op
+from ..support.modes import MODE, refuse_while_tracing
+from ..value import Value
+from .bindings import is_library
+
+AS_NUMPY = ContextVar("as_numpy", default=False)  # on inside what would have been NumPy's call
+
+# These have no gradient, so only plain numbers have them.
+DIVISIONS = {
+    np.floor_divide: flat_op("floor_divide", lambda x, y: x // y, python="x // y"),
+    np.remainder: flat_op("remainder", lambda x, y: x % y, python="x % y"),
+}
+BITWISE = {
+    np.bitwise_and: flat_op("bitwise_and", lambda x, y: x & y, python="x & y"),
+    np.bitwise_or: flat_op("bitwise_or", lambda x, y: x | y, python="x | y"),
+    np.bitwise_xor: flat_op("bitwise_xor", lambda x, y: x ^ y, python="x ^ y"),
+    np.invert: flat_op("invert", lambda x: ~x, python="~x"),
+}
+
+
+def as_numpy(method: Callable[..., Any]) -> Any:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        token = AS_NUMPY.set(True)
+        try:
+            return method(*args, **kwargs)
+        finally:
+            AS_NUMPY.reset(token)
+
+    return call
+
+
+class Plain(NDArrayOperatorsMixin, Value):
+    """The mixin sends every operator to `__array_ufunc__`."""
+
+    __slots__ = ()
+    __eq__, __ne__ = Value.__eq__, Value.__ne__
+    __array_function__ = as_numpy(Value.__array_function__)
+
+    @as_numpy
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+        if kwargs.get("out", [None])[0] is self:
+            if self.shape:
+                refuse_while_tracing(
+                    "changing a plain array in place", "Write x = x + 1 in place of x += 1."
+                )
+            del kwargs["out"]  # on a number, `x += 1` only rebinds the name
+        if method == "__call__" and not kwargs and all(map(_is_plain, args)):
+            _refuse_what_python_does_otherwise(ufunc, args)
+            if ufunc in DIVISIONS:
+                return DIVISIONS[ufunc](*args)
+            if ufunc is np.bitwise_xor or (ufunc in BITWISE and kinds(args) != {"b"}):
+                return BITWISE[ufunc](*args)
+        return Value.__array_ufunc__(self, ufunc, method, *args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and hasattr(np.ndarray, name):
+            refuse_while_tracing(f".{name}, which is not an op,", "Call it outside, or in an @op.")
+        raise AttributeError(f"a number or an array has no attribute {name!r}")
+
+    def __hash__(self) -> int:
+        if not is_library(sys._getframe(1).f_globals.get("__name__")):
+            refuse_while_tracing(
+                "looking an argument up in a dict or a set",
+                "Write Value(table)[i], or look it up outside and pass the result in.",
+            )
+        return object.__hash__(self)
+
+
+for name in (
+    *("__getitem__", "sum", "prod", "max", "min", "clip", "dot"),
+    *("reshape", "flatten", "squeeze", "transpose"),
+):
+    setattr(Plain, name, as_numpy(getattr(Value, name)))
+Plain.T = property(Plain.transpose)  # type: ignore[assignment,method-assign]
+
+
+def kinds(x: Any) -> set[str]:
+    """NumPy's letter for each type of number in `x`: b, i, u or f."""
+    if isinstance(x, list | tuple):
+        return set().union(*map(kinds, x))
+    return {(x if isinstance(x, Value) else np.asarray(x)).dtype.kind}
+
+
+def _is_plain(x: Any) -> bool:
+    return type(x) is Plain or not isinstance(x, Value)
+
+
+def _refuse_what_python_does_otherwise(ufunc: Any, args: tuple[Any, ...]) -> None:
+    """A scalar may be Python's or NumPy's, and in these two cases it matters which."""
+    if MODE.get().in_rule or any(getattr(x, "shape", ()) for x in args):
+        return
+    if ufunc is np.add and kinds(args) == {"b"}:
+        refuse_while_tracing(
+            "True + True, which is 2 in Python and True in NumPy,", "Write 1 * a + b, or a | b."
+        )
+    if ufunc is np.multiply and any(isinstance(x, list | tuple) for x in args):
+        refuse_while_tracing("repeating a list by an argument", "Close over the count.")
