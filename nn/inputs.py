@@ -10,8 +10,8 @@ from autodiff import Array, Value, as_data, holds_value, stack
 
 def as_array(x: Any) -> Array:
     """One array: a Value if `x` holds any, and otherwise plain."""
-    if isinstance(x, Value):
-        return x
+    if isinstance(x, Value):  # only while compiling can it hold integers
+        return x if x.dtype.kind == "f" else x.astype(float)
     if isinstance(x, np.ndarray):
         return as_array(x.tolist()) if x.dtype == object else as_data(x)
     return stack([as_array(item) for item in x]) if holds_value(x) else as_data(x)

@@ -76,6 +76,10 @@ class Neuron(ScalarModule):
     def nonlin(self) -> bool:
         return self.activation is not None
 
+    @nonlin.setter
+    def nonlin(self, nonlin: bool) -> None:
+        self.activation = _chosen(nonlin, self.activation or "relu")
+
     def __repr__(self) -> str:
         name = self.activation.name if self.activation else "linear"
         return f"{'ReLU' if name == 'relu' else name.title()}Neuron({len(self.w)})"

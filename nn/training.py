@@ -11,6 +11,7 @@ from autodiff import Array, Value
 
 from . import classes, losses
 from .architecture import is_built_in
+from .checkpoints import Checkpoints
 from .inputs import as_array
 from .layers import Linear, Sequential
 from .module import Module, check_count
@@ -18,7 +19,6 @@ from .neurons import ScalarModule
 from .optimizers import Adam, Optimizer
 
 QUIET_SECONDS = 2  # a run that is over sooner shows no progress bar
-CHECKPOINTS = 100  # at most, in one run
 WORTH_COMPILING = 100  # steps: compiling takes about as long as it saves in this many
 LONGEST_PROGRAM = 100_000  # scalar weights × rows; each pair is a term in the program
 OUR_LOSSES = (
@@ -63,60 +63,64 @@ def fit(
     size = len(X) if batch_size is None else batch_size
     check_count("batch_size", size)
     size = min(size, len(X))
+
     rng = np.random.default_rng(seed)
-
-    def loss_of(X_batch: Any, y_batch: Any) -> Value:
-        return loss(model(X_batch), y_batch)
-
-    def loss_and_gradients(X_batch: Any, y_batch: Any) -> float:
-        value = loss_of(X_batch, y_batch)
-        if not isinstance(value, Value) or value.size != 1:
-            raise TypeError(f"the loss must be a Value with one number in it, not {value!r:.80}")
-        value.backward()
-        return value.item()
-
-    compiled = autodiff.compile(loss_of) if _compiling_pays(model, loss, X, size, epochs) else None
+    loss_and_gradients = _Passes(model, loss, size, full_batches=epochs * (len(X) // size))
+    checkpoints = Checkpoints(optimizer, epochs)
     means: list[float] = []
-    stride = math.ceil(epochs / CHECKPOINTS)
-    best = _Checkpoint(optimizer)
-    bar = tqdm(
-        total=epochs * math.ceil(len(X) / size),
-        unit="step",
-        delay=QUIET_SECONDS,
-        disable=not progress,
-    )
+    steps = epochs * math.ceil(len(X) / size)
+    bar = tqdm(total=steps, unit="step", delay=QUIET_SECONDS, disable=not progress)
+
     with bar, np.errstate(all="ignore"):  # one clear error, in place of many overflow warnings
         for epoch in range(1, epochs + 1):
-            weights = None if (epoch - 1) % stride else _weights(optimizer)
             mean = 0.0
-            for batch, (X_batch, y_batch) in enumerate(_batches(X, y, size, rng)):
+            for X_batch, y_batch in _batches(X, y, size, rng):
                 optimizer.zero_grad()
-                moved = epoch + batch > 1  # the first step is a plain one, for debuggers to stop in
-                run = (
-                    compiled if compiled and moved and len(X_batch) == size else loss_and_gradients
-                )
-                batch_loss = run(X_batch, y_batch)
+                batch_loss = loss_and_gradients(X_batch, y_batch)
                 if not math.isfinite(batch_loss):
-                    raise best.restore(f"the loss is {batch_loss}", epoch, moved)
+                    raise checkpoints.restore(f"the loss is {batch_loss}", epoch)
                 optimizer.step()
                 mean += batch_loss * (len(X_batch) / len(X))
                 if bar.update():
                     bar.set_postfix(epoch=epoch, loss=(means or [batch_loss])[-1], refresh=False)
             means.append(mean)
-            if weights:
-                best.consider(weights, mean, epoch)
-        if epochs and not _finite(_weights(optimizer)):
-            raise best.restore("a weight is not finite", epochs, moved=True)
+            checkpoints.end_epoch(mean)
+        checkpoints.check_weights()
     optimizer.zero_grad()
     return History(means)
 
 
-def _compiling_pays(model: Module, loss: Any, X: Array, size: int, epochs: int) -> bool:
+class _Passes:
+    """A forward and a backward pass over a batch. Full batches are compiled, where that pays."""
+
+    def __init__(self, model: Module, loss: Any, size: int, full_batches: int) -> None:
+        self.loss_of = lambda X, y: loss(model(X), y)
+        self.compiled = autodiff.compile(self.loss_of)
+        self.compiled_size = size if _compiling_pays(model, loss, size, full_batches) else None
+        self.first = True  # the first pass is a plain one, for debuggers to stop in
+
+    def __call__(self, X: Array, y: Array) -> float:
+        if len(X) == self.compiled_size and not self.first:
+            return self.compiled(X, y)
+        loss = self.loss_of(X, y)
+        if not isinstance(loss, Value) or loss.size != 1:
+            raise TypeError(f"the loss must be a Value with one number in it, not {loss!r:.80}")
+        if self.first and not math.isfinite(loss.item()):
+            raise FloatingPointError(
+                f"the loss is {loss.item()} before any update, so the learning rate is not the "
+                "cause. autodiff.find_nan(loss(model(X), y)) names the op that is."
+            )
+        self.first = False
+        loss.backward()
+        return loss.item()
+
+
+def _compiling_pays(model: Module, loss: Any, size: int, steps: int) -> bool:
     """Only our own layers and losses are known to do the same on every call."""
     if loss not in OUR_LOSSES or not is_built_in(model):
         return False
     scalars = sum(not p.shape for p in model.parameters())
-    return epochs * (len(X) // size) >= WORTH_COMPILING and scalars * size <= LONGEST_PROGRAM
+    return steps >= WORTH_COMPILING and scalars * size <= LONGEST_PROGRAM
 
 
 def _batches(X: Array, y: Array, size: int, rng: Any) -> Iterator[tuple[Array, Array]]:
@@ -127,46 +131,6 @@ def _batches(X: Array, y: Array, size: int, rng: Any) -> Iterator[tuple[Array, A
     for start in range(0, len(X), size):
         rows = order[start : start + size]
         yield X[rows], y[rows]
-
-
-class _Checkpoint:
-    """The weights to go back to. The last finite ones would be no use: they are huge by then."""
-
-    def __init__(self, optimizer: Optimizer) -> None:
-        self.optimizer = optimizer
-        self.first = self.weights = _weights(optimizer)
-        self.loss, self.epoch = math.inf, 1
-
-    def consider(self, weights: list[Array], loss: float, epoch: int) -> None:
-        if loss < self.loss:
-            self.weights, self.loss, self.epoch = weights, loss, epoch
-
-    def restore(self, problem: str, epoch: int, moved: bool) -> FloatingPointError:
-        """Put the weights back, and return the error that explains why."""
-        self.optimizer.zero_grad()
-        if not moved:
-            return FloatingPointError(
-                f"{problem} before any update, so the learning rate is not the cause. "
-                "autodiff.find_nan(loss(model(X), y)) names the op that is."
-            )
-        if not _finite(self.weights):  # a saturated neuron can hide an infinite weight
-            self.weights, self.epoch = self.first, 1
-        for p, data in zip(self.optimizer.params, self.weights):
-            p.data = data
-        self.optimizer.reset()
-        return FloatingPointError(
-            f"{problem} in epoch {epoch}. The learning rate, {self.optimizer.lr:g}, is probably "
-            f"too large: try {self.optimizer.lr / 10:g}, or scale the inputs. "
-            f"The weights are back to what they were at the start of epoch {self.epoch}."
-        )
-
-
-def _weights(optimizer: Optimizer) -> list[Array]:
-    return [p.data * 1 for p in optimizer.params]  # × 1 copies an array, and is quick on a float
-
-
-def _finite(weights: list[Array]) -> bool:
-    return all(np.isfinite(data).all() for data in weights)
 
 
 def _optimizer_for(model: Module, optimizer: Any) -> Optimizer:

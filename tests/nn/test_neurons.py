@@ -162,3 +162,13 @@ def test_an_update_that_goes_nowhere_is_refused(model):
     with pytest.raises(Exception, match=r"p\.data -="):
         for p in model.parameters():
             p -= 0.1 * p.grad
+
+
+def test_nonlin_can_be_switched_as_in_micrograd():
+    neuron = nn.MLP.from_weights([[[1.0]]], output="tanh").layers[0].neurons[0]
+    neuron.nonlin = True
+    assert neuron([-9.0]).data == pytest.approx(-1)
+    neuron.nonlin = False
+    assert neuron([-9.0]).data == -9
+    neuron.nonlin = True
+    assert neuron([-9.0]).data == 0
