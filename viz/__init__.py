@@ -7,8 +7,56 @@ from viz.decks import Deck, training_step
 from viz.drawing import Picture, languages, words
 from viz.graphs import backprop, graph
 from viz.networks import network
-from viz.plots import *
-from viz.plots import __all__ as _plots
+from viz.plots import (
+    Buttons,
+    Descent,
+    Explorer,
+    Slider,
+    Stepper,
+    Table,
+    bars,
+    decision_boundary,
+    descent,
+    explore,
+    forward_table,
+    function,
+    loss_curve,
+    loss_over,
+    loss_table,
+    plot,
+    secant_table,
+    secants,
+    surface,
+    tangents,
+)
 
-__all__ = ["Deck", "Picture", "backprop", "graph", "languages", "network", "training_step", "words"]
-__all__ += _plots
+__all__ = [
+    "Buttons",
+    "Deck",
+    "Descent",
+    "Explorer",
+    "Picture",
+    "Slider",
+    "Stepper",
+    "Table",
+    "backprop",
+    "bars",
+    "decision_boundary",
+    "descent",
+    "explore",
+    "forward_table",
+    "function",
+    "graph",
+    "languages",
+    "loss_curve",
+    "loss_over",
+    "loss_table",
+    "network",
+    "plot",
+    "secant_table",
+    "secants",
+    "surface",
+    "tangents",
+    "training_step",
+    "words",
+]

@@ -3,6 +3,5 @@
 from viz.decks.deck import Deck
 from viz.decks.deck import animate as animate
 from viz.decks.training import training_step
-from viz.decks.webfonts import font_css as font_css
 
 __all__ = ["Deck", "training_step"]

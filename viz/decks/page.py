@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viz.decks.stage import Stage
-from viz.decks.webfonts import font_css
-from viz.drawing import Style
+from viz.drawing import Style, font_css
 from viz.drawing.scene import DIMMED
 
 if TYPE_CHECKING:

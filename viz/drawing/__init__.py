@@ -14,27 +14,39 @@ A diagram is a `Scene` of boxes, arrows and texts, which `diagram` scales to the
     diagram(Scene(100, 40, shapes), style, Frame(lit={"a"}))
 """
 
-from viz.drawing.colors import Colors as Colors
-from viz.drawing.colors import blend as blend
-from viz.drawing.figures import plotting as plotting
-from viz.drawing.fonts import LINE_HEIGHT as LINE_HEIGHT
-from viz.drawing.fonts import shorten as shorten
-from viz.drawing.fonts import text_size as text_size
-from viz.drawing.fonts import text_width as text_width
-from viz.drawing.fonts import wrap as wrap
+from viz.drawing.colors import Colors, blend
+from viz.drawing.figures import plotting
+from viz.drawing.fonts import LINE_HEIGHT, shorten, text_size, text_width, wrap
 from viz.drawing.picture import Picture
-from viz.drawing.scene import Arrow as Arrow
-from viz.drawing.scene import Box as Box
-from viz.drawing.scene import Detail as Detail
-from viz.drawing.scene import Frame as Frame
-from viz.drawing.scene import Scene as Scene
-from viz.drawing.scene import Shape as Shape
-from viz.drawing.scene import Text as Text
-from viz.drawing.slide import Slide as Slide
-from viz.drawing.slide import diagram as diagram
-from viz.drawing.slide import room as room
-from viz.drawing.style import Options as Options
-from viz.drawing.style import Style as Style
+from viz.drawing.scene import Arrow, Box, Detail, Frame, Scene, Shape, Text
+from viz.drawing.slide import Slide, diagram, room
+from viz.drawing.style import Options, Style
+from viz.drawing.webfonts import font_css
 from viz.drawing.wording import languages, words
 
-__all__ = ["Picture", "languages", "words"]
+__all__ = [
+    "LINE_HEIGHT",
+    "Arrow",
+    "Box",
+    "Colors",
+    "Detail",
+    "Frame",
+    "Options",
+    "Picture",
+    "Scene",
+    "Shape",
+    "Slide",
+    "Style",
+    "Text",
+    "blend",
+    "diagram",
+    "font_css",
+    "languages",
+    "plotting",
+    "room",
+    "shorten",
+    "text_size",
+    "text_width",
+    "words",
+    "wrap",
+]

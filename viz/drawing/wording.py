@@ -13,7 +13,7 @@ Words = dict[str, Any]
 
 def languages() -> list[str]:
     """The codes of the built-in languages."""
-    return sorted({path.name.split(".")[0] for path in FOLDER.glob("*.toml")})
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 
 def words(lang: str | os.PathLike[str] = "en") -> Words:
@@ -32,10 +32,7 @@ def words(lang: str | os.PathLike[str] = "en") -> Words:
 
 @cache
 def _built_in(code: str) -> Words:
-    found: Words = {}
-    for path in sorted(FOLDER.glob(f"{code}.*")):
-        found = _merged(found, _read(path))
-    return found
+    return _read(FOLDER / f"{code}.toml")
 
 
 def _read(path: Path) -> Words:

@@ -10,7 +10,7 @@ import jinja2
 import viz
 from demos.lecture.publishing import formulas
 from demos.lecture.publishing.chapter import HALF, Chapter, Exhibit
-from viz.decks import font_css
+from viz.drawing import font_css
 
 
 def page_of(chapters: Sequence[Chapter]) -> str:

@@ -81,8 +81,7 @@ def test_both_languages_have_every_phrase_with_the_same_fields():
                 )
 
     def phrases(code):
-        files = (Path(viz.__file__).parent / "languages").glob(f"{code}.*")
-        tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
-        return dict(fields(next(table["lecture"] for table in tables if "lecture" in table)))
+        file = Path(viz.__file__).parent / "languages" / f"{code}.toml"
+        return dict(fields(tomllib.loads(file.read_text(encoding="utf-8"))["lecture"]))
 
     assert phrases("ko") == phrases("en")

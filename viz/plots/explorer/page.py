@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from nn.files import replacing
-from viz.decks import font_css
-from viz.drawing import Style
+from viz.drawing import Style, font_css
 from viz.drawing.picture import format_of
 from viz.plots.explorer.controls import MOST_COMBINATIONS, Control, Stepper, as_control, too_many
 from viz.plots.explorer.views import Frames
