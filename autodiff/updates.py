@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from numpy import float64
 
 from .support import errors
@@ -17,8 +18,9 @@ def descend(leaves: Iterable[Value], lr: float) -> None:
             continue
         if type(p._data) is float64 or p._data.flags.writeable:
             p._data -= lr * p._grad
-        else:  # a graph may hold this array
-            p._data = p._data - lr * p._grad
+        else:  # a graph may hold this array, so the step becomes the new one
+            step = np.multiply(p._grad, -lr, dtype=p._data.dtype)
+            p._data = np.add(step, p._data, step)
 
 
 def zero_grad(leaves: Iterable[Value]) -> None:

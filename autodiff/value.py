@@ -112,7 +112,7 @@ class Value:
         if MODE.get().tracer:
             refuse_while_tracing("reading .grad")
         if type(self._data) is float64:
-            return 0.0 if self._grad is None else float(self._grad)
+            return 0.0 if self._grad is None else float(self._grad) + 0.0  # never −0
         if self._grad is None:
             self._grad = np.zeros_like(self._data)
         return self._grad

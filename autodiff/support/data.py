@@ -14,6 +14,10 @@ FLOAT64, FLOAT32 = FLOATS = np.dtype(float64), np.dtype(float32)
 WORTH_SHARING = 16_384  # bytes: below this, a new copy is cheaper than finding the last one
 _snapshots: WeakValueDictionary[int, ndarray] = WeakValueDictionary()
 
+# Once it has seen one large block freed, glibc stops handing a step's arrays back to the system,
+# only to fault them in again for the next step. That can halve the time that training takes.
+np.empty(2**21)
+
 
 def as_data(x: Any, copy: bool = False) -> Array:
     """NumPy's scalars follow IEEE rules where Python's raise, so scalars and arrays agree."""
