@@ -22,6 +22,7 @@ from viz.drawing.scene import Arrow, Box, Detail, Frame, Scene, Shape, Text
 from viz.drawing.slide import Slide, diagram, room
 from viz.drawing.style import Options, Style
 from viz.drawing.webfonts import font_css
+from viz.drawing.webpages import template, web_page
 from viz.drawing.wording import languages, words
 
 __all__ = [
@@ -45,8 +46,10 @@ __all__ = [
     "plotting",
     "room",
     "shorten",
+    "template",
     "text_size",
     "text_width",
+    "web_page",
     "words",
     "wrap",
 ]

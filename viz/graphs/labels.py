@@ -126,7 +126,7 @@ class Labels:
             if np.ndim(setting) == 0 or isinstance(setting, tuple)
             if setting != op.signature.defaults.get(name)
         ]
-        return "\n".join([op.symbol, *chosen])
+        return "\n".join([self.style.words["ops"].get(op.symbol, op.symbol), *chosen])
 
     def _operand(self, arc: Arc) -> str:
         if arc.tail is not None:
