@@ -17,7 +17,7 @@ def chapter(lang: str) -> Chapter:
     X, y = nn.student_data()
     students = [c.say("student", n=n) for n in range(1, len(X) + 1)]
     inputs, output = [c.say("attended"), c.say("hours")], c.say("score")
-    names = (inputs, [output])
+    names = ([f"x₁: {inputs[0]}", f"x₂: {inputs[1]}"], [f"ŷ: {output}"])
 
     headers = ["", f"{inputs[0]} x₁", f"{inputs[1]} x₂", f"{output} y"]
     rows = [[student, *x, target] for student, x, target in zip(students, X, y)]

@@ -1,5 +1,7 @@
 """Chapter 3: cat, dog or cow, with softmax and cross-entropy."""
 
+from typing import Any
+
 import autodiff as ad
 import nn
 import viz
@@ -41,16 +43,8 @@ def chapter(lang: str) -> Chapter:
             f"exp(z) = {ad.number(ad.exp(scores))}\n"
             f"L = −ln {ad.number(p[true], 3)} = {ad.number(loss, 3)}"
         )
-        return viz.bars(
-            p,
-            animals,
-            highlight=true,
-            ylim=(0, 1.15),
-            label="p",
-            caption=working,
-            digits=3,
-            **c.half,
-        )
+        look: Any = {"ylim": (0, 1.15), "label": "p", "digits": 3, **c.half}
+        return viz.bars(p, animals, highlight=true, caption=working, **look)
 
     z1, z2, z3 = (viz.Slider({z, *SCORE_STOPS}, name, z) for name, z in zip(animals, SCORES))
     true = viz.Buttons({name: k for k, name in enumerate(animals)}, c.say("true_class"))

@@ -109,7 +109,7 @@ def descent(c: Chapter) -> None:
     rows = [[lr, -lr * g**2, J(START - lr * g) - J(START)] for lr in (0.001, 0.01, 0.1, 0.5)]
     table = viz.Table(["η", c.say("estimate"), c.say("true_change")], rows, lang=c.lang)
     c.topic("why-the-loss-falls", table, change=CHANGE, start=START, g=g)
-    c.topic("zero-slope", viz.tangents(cubic, [-1, 1], (-2.2, 2.2), ylim=(-1, 7), **c.half))
+    c.topic("zero-slope", viz.tangents(cubic, [-1, 1], (-1.8, 1.9), ylim=(0, 6), **c.half))
 
 
 if __name__ == "__main__":

@@ -33,10 +33,8 @@ def chapter(lang: str) -> Chapter:
     def partials(w1: float = START[0], w2: float = START[1]) -> viz.Picture:
         return viz.surface(J, XLIM, YLIM, at=(w1, w2), bowl=False, **c.half)
 
-    w1, w2 = (
-        viz.Slider([n / 2 for n in range(9)], "w₁"),
-        viz.Slider([n / 2 for n in range(5)], "w₂"),
-    )
+    w1 = viz.Slider([n / 2 for n in range(9)], "w₁")
+    w2 = viz.Slider([n / 2 for n in range(5)], "w₂")
     c.topic("try-partials", viz.explore(partials, w1=w1, w2=w2))
 
     path = viz.descent(J, START, LR, steps=15, xlim=(0, 5), ylim=(-1, 3), **c.half)

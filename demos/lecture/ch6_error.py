@@ -9,7 +9,7 @@ WEIGHTS_A = [[[2, 1], [1, 2]], [[1, 1]]]
 WEIGHTS_B = [[[2, 1], [1, 0]], [[1, 1]]]  # A, with another second hidden node
 WEIGHTS_C = [[[2, 1], [1, 2]], [[2, 1]]]  # A, with other output weights
 
-X, Y = [[0, 3], [1, 2], [2, 0], [3, 1]], [3, 6, 5, 11]
+X, Y = [[0, 3], [1, 1], [2, 0], [3, 1]], [3, 3, 5, 11]
 OTHER_X, OTHER_Y = [1, 2], 13
 
 ERROR = r"$e = \hat{y} - y$"

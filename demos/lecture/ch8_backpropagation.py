@@ -26,9 +26,8 @@ def chapter(lang: str) -> Chapter:
     c.topic("path-of-one-weight", path, chain_rule=CHAIN_RULE)
     deck = viz.training_step(model, X[0], y[0], lr=LR, lang=lang)
     c.topic("arc-by-arc", deck)
-    c.topic(
-        "gradient-on-every-arc", viz.network(model, X[0], y[0], neuron_gradients=True, **c.wide)
-    )
+    gradients = viz.network(model, X[0], y[0], neuron_gradients=True, **c.wide)
+    c.topic("gradient-on-every-arc", gradients)
 
     nn.mse_loss(model(X[0]), y[0]).backward()
     neurons = [neuron for layer in model.layers for neuron in layer.neurons]
@@ -41,9 +40,8 @@ def chapter(lang: str) -> Chapter:
 
     fitted, losses = trained(LR, STEPS)
     curve = viz.loss_curve(losses, labels=(c.say("updates"), "J"), **c.half)
-    c.topic(
-        "training-curve", curve, lr=LR, steps=STEPS, first=number(losses[0], 5), last=losses[-1]
-    )
+    first, last = number(losses[0], 5), losses[-1]
+    c.topic("training-curve", curve, lr=LR, steps=STEPS, first=first, last=last)
 
     rows = [[number(LR), step, losses[step]] for step in MILESTONES if step <= STEPS]
     rows.append([number(TOO_LARGE), 1, trained(TOO_LARGE, 1)[1][-1]])

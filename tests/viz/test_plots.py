@@ -110,6 +110,33 @@ def test_a_curve_is_not_joined_across_a_pole():
     assert not (line.points[1:, 1] * line.points[:-1, 1] < 0).any()
 
 
+@pytest.mark.parametrize("f, same", [(math.log, np.log), (math.sqrt, np.sqrt), (math.exp, np.exp)])
+def test_a_math_function_leaves_a_gap_where_it_has_no_value(f, same):
+    x, y = marks(viz.plot(f, (-999, 1000)), Line)[0].points.T
+    with np.errstate(all="ignore"):
+        expected = np.where(np.isfinite(same(x)), same(x), np.nan)
+    np.testing.assert_allclose(y, expected)
+    assert np.isnan(y).any()
+
+
+@pytest.mark.parametrize("reach", [5, 70, 100, 1000])
+def test_a_narrow_peak_is_shown_whole_but_a_pole_is_cut(reach):
+    def top(f):
+        return viz.plot(f, (-reach, reach)).panels[0].ylim[1]
+
+    assert top(lambda x: np.exp(-x * x)) > 1
+    for pole in [lambda x: 1 / x, lambda x: 1 / (x - 0.001) ** 2]:
+        assert top(pole) < pole(reach / 200) / 2
+
+
+def test_a_jump_is_a_gap_but_a_spike_is_not():
+    def gaps(picture):
+        return np.isnan(marks(picture, Line)[0].points[:, 0]).sum()
+
+    assert gaps(viz.plot(math.floor, (0.5, 3.5))) == 3
+    assert gaps(viz.function(lambda x: ad.sigmoid(200 * x))) == 0
+
+
 def test_a_point_beyond_the_axes_is_hollow_at_their_edge(measure):
     picture = viz.plot(ad.sigmoid, (-8, 8), points=[-2.15, 1000])
     assert [(dot.x, dot.hollow) for dot in marks(picture, Dot)] == [(-2.15, False), (8, True)]
@@ -128,7 +155,18 @@ def test_tangents_and_secants(measure):
     assert [row[-1] for row in viz.secant_table(J, 4).rows] == pytest.approx([5, 4.1, 4.01])
 
 
-@pytest.mark.parametrize("op", [ad.relu, ad.abs, ad.sqrt, ad.log, ad.tanh, ad.exp, ad.sigmoid])
+def test_the_point_of_a_tangent_is_in_view_near_a_pole(measure):
+    assert "slope −10000" in measure(viz.tangents(lambda x: 1 / x, 0.01)).texts
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        *[ad.relu, ad.abs, ad.sqrt, ad.log, ad.tanh, ad.exp, ad.sigmoid],
+        lambda x: ad.sigmoid(200 * x),
+        lambda x: 1e9 + x * x,
+    ],
+)
 def test_function_finds_no_fault_in_a_right_rule(op):
     picture = viz.function(op)
     assert len(marks(picture, Dot)) >= 12
@@ -153,6 +191,19 @@ def test_bars_from_values_mappings_and_frames():
     assert heights(pd.DataFrame({"a": [1, 2], "b": [3, 4]})) == [1, 2, 3, 4]
     (chosen,) = marks(viz.bars([5, 6], ["a", "b"], highlight="b"), Bar, COLORS.orange)
     assert chosen.height == 6
+
+
+def test_a_bar_that_is_cut_off_keeps_its_number(measure):
+    assert {"inf", "−7"} <= set(measure(viz.bars([np.inf, -7], ylim=(-2, 2))).texts)
+
+
+def test_small_changes_in_large_numbers_get_more_digits(measure):
+    assert " 4.0401 " in viz.secant_table(J, 4).text()
+    assert " 4.0001 " in viz.secant_table(J, 4, [1e-4]).text()
+    picture = viz.descent(lambda w: (w - 1000) ** 2, 1000.5, step=0)
+    assert picture.caption.endswith("w ← 1000.5 − 0.1 × 1 = 1000.4")
+    assert " 1000.32 " in picture.table().text()
+    assert "1000005" in measure(viz.surface(lambda a, b: 1e6 + bowl(a, b))).texts
 
 
 def test_descent_numbers():
@@ -188,6 +239,26 @@ def test_only_a_diverging_run_is_drawn_as_diverging(measure):
     assert GALLERY["overflow"]().runs[0].diverged
 
 
+def test_running_away_downhill_diverges_but_an_overshoot_does_not():
+    assert viz.descent(lambda w: w**3, -1, steps=8).runs[0].diverged
+    assert viz.descent(lambda w: -w * w, 1, 0.5).runs[0].diverged
+    for steps in range(8):
+        assert not viz.descent(J, 2.1, 0.5, steps, optimizer=nn.Adam).runs[0].diverged
+
+
+def test_a_run_that_diverges_late_is_in_view_until_then():
+    picture = viz.descent(lambda a, b: a * a + 20 * b * b, (4, 0.01), 0.055, steps=25)
+    (run,), (panel,) = picture.runs, picture.panels
+    w1, w2 = run.weights[np.argmin(run.losses) + 2]
+    assert run.diverged
+    assert panel.xlim[0] < w1 < panel.xlim[1] and panel.ylim[0] < w2 < panel.ylim[1]
+
+
+def test_a_step_out_of_the_domain_is_drawn():
+    picture = viz.descent(lambda w: w - ad.log(w), 3, 5)
+    assert vector(picture, COLORS.red) == pytest.approx([-10 / 3, 0])
+
+
 def test_a_step_shows_gradient_update_and_next_point():
     picture = viz.descent(bowl, (4, 0), step=1)
     green = vector(picture, COLORS.green)
@@ -209,6 +280,18 @@ def test_axes_stay_still_from_step_to_step(f, start, lr, lang):
 
     assert axes(0)
     assert all(axes(step) == axes(0) for step in range(1, 11))
+
+
+@pytest.mark.parametrize("starts", [[0, 5], (0, 5), np.array([0, 5])])
+def test_several_starts_for_one_weight(starts):
+    assert [run.weights[0, 0] for run in viz.descent(J, starts).runs] == [0, 5]
+
+
+def test_korean_calls_the_gradient_a_vector_only_for_two_weights():
+    def name(f, start):
+        return marks(viz.descent(f, start, step=0, lang="ko"), Line, COLORS.green)[0].name
+
+    assert name(J, 4).startswith("기울기 ×") and name(bowl, (4, 0)).startswith("기울기 벡터")
 
 
 def test_steep_walls_do_not_flatten_two_valleys():
@@ -236,6 +319,8 @@ def test_surface_marks_a_level_and_sums_the_partials():
     assert marks(picture, Line, COLORS.orange, panel=0)
     across, up, total = (vector(picture, c) for c in (COLORS.blue, COLORS.purple, COLORS.green))
     assert across + up == pytest.approx(total)
+    factors = [line.name.split(" × ")[1] for line in marks(picture, Line) if line.head]
+    assert list(map(float, factors)) == pytest.approx([total[0] / 4] * 3)
     assert total / total[0] == pytest.approx([1, -0.5]) and total[0] > 0
 
 
@@ -313,6 +398,12 @@ def test_the_boundary_of_three_classes(measure):
         (lambda: viz.plot(J, (3, 1)), "low < high"),
         (lambda: viz.plot(J, (0, "1")), "real numbers"),
         (lambda: viz.plot(lambda x: [x, x]), "one number"),
+        (lambda: viz.plot(ad.log, (-5, -1)), "nowhere finite from −5 to −1"),
+        (lambda: viz.tangents(ad.log, [-1, 1]), "no finite value at −1"),
+        (lambda: viz.secants(ad.log, 0.5, -1), "no finite value at −0.5"),
+        (lambda: viz.surface(lambda a, b: ad.log(a) * b, at=(-1, 2)), "no finite value at −1, 2"),
+        (lambda: viz.descent(lambda w: ad.sum((w - [2, 1]) ** 2), (4, 0)), "like one point"),
+        (lambda: viz.bars({"p": pd.Series([1, 2]), "q": pd.Series([1, 2], [1, 0])}), "index"),
         (lambda: viz.secants(J, 4, 0), "two points"),
         (lambda: viz.function(ad.multiply), "2 inputs"),
         (lambda: viz.bars([1, 2], ["a"]), "2 names"),

@@ -49,6 +49,11 @@ def test_columns_rows_and_frames_agree():
         assert table.text() == expected
 
 
+def test_a_frame_keeps_the_names_of_its_rows():
+    frame = pd.DataFrame({"score": np.float32([0.1, 0.25])}, index=["Ann", "Bo"])
+    assert viz.Table(frame).rounded(2).rows == [["Ann", 0.1], ["Bo", 0.25]]
+
+
 def test_markdown_keeps_text_as_text():
     parser = pytest.importorskip("markdown_it").MarkdownIt("commonmark").enable("table")
     html = parser.render(viz.Table({"h": AWKWARD}, note="1. <i>").markdown())
@@ -120,6 +125,7 @@ def test_binary_cross_entropy_table():
     assert column(table, "loss") == pytest.approx([2.303, 1.609, 0.511, 1.474], abs=5e-4)
     assert column(table, "term that survives")[:2] == ["−ln 0.1", "−ln(1 − 0.8)"]
     assert column(table, "verdict")[1:3] == ["badly wrong", "not far off"]
+    assert "−ln(1 − 0.99999) " in viz.loss_table([0.99999], [0], nn.binary_cross_entropy).text()
 
 
 @pytest.mark.parametrize("targets", [[0, 1, 1, 0], np.eye(3)[[0, 1, 1, 0]]])

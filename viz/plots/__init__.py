@@ -1,12 +1,18 @@
-"""Plots, tables and pages with sliders, for your own functions, data and weights."""
+"""Plots, tables and pages with sliders, for your own functions, data and weights.
+
+Each plot reads its input (inputs.py, sampling.py), lists lines and dots in the units of the data
+(charts/marks.py), and returns a `Plot`, which lays them out. Read barchart.py first.
+"""
 
 from viz.plots.barchart import bars
-from viz.plots.curves import plot, secant_table, secants, tangents
+from viz.plots.boundaries import decision_boundary
+from viz.plots.curves import plot
 from viz.plots.derivatives import function
 from viz.plots.descents import Descent, descent
 from viz.plots.explorer import Buttons, Explorer, Slider, Stepper, explore
 from viz.plots.landscape import loss_over
-from viz.plots.learning import decision_boundary, loss_curve
+from viz.plots.losses import loss_curve
+from viz.plots.slopes import secant_table, secants, tangents
 from viz.plots.surfaces import surface
 from viz.plots.tables import Table, forward_table, loss_table
 

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from viz.drawing import Options, Style
-from viz.plots.charts import Bar, Label, Mark, Panel, Plot
+from viz.plots.charts import Bar, Label, Limits, Mark, Panel, Plot
 from viz.plots.inputs import around, floats, limits, named, texts
 
 MOST_BARS = 200
@@ -27,8 +27,11 @@ def bars(
     `highlight` is the name or the position of the one to stand out, such as the true class.
     """
     style = Style.of(options)
-    if names is None and hasattr(values, "iloc"):  # a Series or a DataFrame names its rows
-        names = values.index
+    indexes = {tuple(row.index) for row in named(values).values() if hasattr(row, "iloc")}
+    if len(indexes) > 1:
+        raise ValueError("the Series differ in their index: put them in one DataFrame to pair them")
+    if names is None and indexes:  # a Series or a DataFrame names its rows
+        names = indexes.pop()
     series = {name: floats(row, "the values").ravel() for name, row in named(values).items()}
     if names is None and "" not in series and all(len(row) == 1 for row in series.values()):
         names, series = list(series), {"": np.concatenate(list(series.values()))}
@@ -53,6 +56,14 @@ def bars(
             x = position + (i - (len(series) - 1) / 2) * width
             color = style.colors.nth(len(series) + i if position == chosen else i)
             marks.append(Bar(x, height, 0.94 * width, color, "" if position == chosen else name))
-            tip, text = float(np.clip(np.nan_to_num(height), *ylim)), style.number(height)
-            marks.append(Label(x, tip, text, style.colors.ink, (0, -1 if height < 0 else 1)))
+            marks.append(_number_on(x, height, ylim, style))
     return Plot([Panel(marks, (-0.5, count - 0.5), ylim, "", str(label), names)], style, caption)
+
+
+def _number_on(x: float, height: float, ylim: Limits, style: Style) -> Label:
+    """Beyond the bar's end, or inside it if the axes cut it off."""
+    outward = -1 if height < 0 else 1
+    tip = float(np.clip(np.nan_to_num(height), *ylim))
+    if abs(height) > abs(tip):
+        return Label(x, tip, style.number(height), style.colors.background, (0, -outward))
+    return Label(x, tip, style.number(height), style.colors.ink, (0, outward))

@@ -8,7 +8,7 @@ import numpy as np
 
 from viz.drawing import Style, blend
 from viz.plots.charts import Dot, Label, Line, Mark, Panel
-from viz.plots.charts.axes import round_values
+from viz.plots.charts.axes import ticks_of
 from viz.plots.contours import Terrain
 
 MESH = 20  # cells each way
@@ -42,15 +42,13 @@ class Bowl:
 
     def _frame(self, style: Style) -> list[Mark]:
         """The floor and the upright axis, with their names and ticks."""
-        (left, right), (front, back), (low, high) = (
-            self.terrain.xlim,
-            self.terrain.ylim,
-            self.terrain.zlim,
-        )
+        left, right = self.terrain.xlim
+        front, back = self.terrain.ylim
+        low, high = self.terrain.zlim
         floor = [(left, back), (left, front), (right, front), (right, back), (left, back)]
         edges = [(left, back, high), *((x, y, low) for x, y in floor)]
         marks: list[Mark] = [Line(self._seen(edges), style.colors.muted, width=1.5)]
-        axes = [
+        axes = [  # start, end, the side of the ticks, and the name's place from the middle
             ((left, front, low), (right, front, low), (1, -1), (0.2, -0.17)),
             ((left, front, low), (left, back, low), (-1, -1), (-0.22, -0.1)),
             ((left, back, low), (left, back, high), (-1, 0), (0, 0.56)),
@@ -58,9 +56,9 @@ class Bowl:
         for i, (start, end, side, offset) in enumerate(axes):
             x, y = self._seen([start, end]).mean(axis=0) + offset
             marks.append(Label(x, y, self.terrain.labels[i], style.colors.ink, side=(0, 0)))
-            for value in round_values((start[i], end[i]), 4):
+            for value, text in ticks_of((start[i], end[i]), 4).items():
                 x, y = self._seen([(*start[:i], value, *start[i + 1 :])])[0]
-                marks.append(Label(x, y, style.number(value), style.colors.muted, side))
+                marks.append(Label(x, y, text, style.colors.muted, side))
         return marks
 
     def _wires(self) -> np.ndarray:
@@ -73,10 +71,10 @@ class Bowl:
     def _sight(self, points: np.ndarray) -> tuple[Any, Any]:
         """Whether the line from each point to the eye runs above the surface, and whether below."""
         to_eye = np.array([-math.sin(TURN), -math.cos(TURN), math.tan(TILT)])
-        x, y, z = (self._in_cube(points)[:, None] + np.linspace(0.03, 1.3, 26)[:, None] * to_eye).T
-        ground = (self.terrain.z - self.terrain.zlim[0]) / (
-            self.terrain.zlim[1] - self.terrain.zlim[0]
-        )
+        distances = np.linspace(0.03, 1.3, 26)
+        x, y, z = (self._in_cube(points)[:, None] + np.outer(distances, to_eye)).T
+        low, high = self.terrain.zlim
+        ground = (self.terrain.z - low) / (high - low)
         with np.errstate(invalid="ignore"):
             clearance = np.where((x >= 0) & (y >= 0), z - _between(ground, x, y), 0)
         return (clearance > GRAZING).any(axis=0), (clearance < -GRAZING).any(axis=0)
@@ -97,7 +95,8 @@ class Bowl:
 def _between(grid: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A square grid's values between its points, for x and y from 0 to 1."""
     cells = len(grid) - 1
-    (j, dx), (i, dy) = (divmod(np.nan_to_num(t).clip(0, 1 - 1e-9) * cells, 1) for t in (x, y))
+    j, dx = divmod(np.nan_to_num(x).clip(0, 1 - 1e-9) * cells, 1)
+    i, dy = divmod(np.nan_to_num(y).clip(0, 1 - 1e-9) * cells, 1)
     i, j = i.astype(int), j.astype(int)
     near, far = (grid[row, j] * (1 - dx) + grid[row, j + 1] * dx for row in (i, i + 1))
     return near * (1 - dy) + far * dy

@@ -8,7 +8,8 @@ from contourpy import contour_generator
 
 from viz.drawing import Style, blend
 from viz.plots.charts import Limits, Line, Mark, Panel
-from viz.plots.inputs import around
+from viz.plots.charts.axes import exact
+from viz.plots.inputs import around, drawable
 from viz.plots.landscape import Landscape
 from viz.plots.sampling import Function, sample
 
@@ -25,9 +26,7 @@ class Terrain:
         count = SLOW_GRID if isinstance(f, Landscape) else GRID
         self.x, self.y = np.meshgrid(np.linspace(*xlim, count), np.linspace(*ylim, count))
         heights = sample(f, self.x, self.y)
-        self.z = np.where(np.abs(heights) < 1e300, heights, np.nan)
-        if not np.isfinite(self.z).any():
-            raise ValueError(f"the function is nowhere finite within xlim={xlim}, ylim={ylim}")
+        self.z = np.where(drawable(heights), heights, np.nan)
         self.zlim = around(self.z, 0)
         self._tracer = contour_generator(self.x, self.y, np.ma.masked_invalid(self.z))
 
@@ -46,10 +45,10 @@ class Terrain:
         pale = blend(colors.muted, colors.background, 0.6)
         marks: list[Mark] = []
         for level in self._unmarked(marked):
-            text = style.number(level)
+            text = exact(level, self.zlim)
             marks += [Line(ring, pale, width=1.5, label=text) for ring in self.rings(level)]
         if marked is not None:
-            name = f"{self.labels[2]} = {style.number(marked)}"
+            name = f"{self.labels[2]} = {exact(marked, self.zlim)}"
             marks += [Line(ring, colors.orange, name, width=4) for ring in self.rings(marked)]
         return Panel(marks, self.xlim, self.ylim, self.labels[0], self.labels[1], equal=True)
 
@@ -70,6 +69,6 @@ def _round_down(x: float, multiples: Sequence[float] = (1, 2, 5)) -> float:
     return max((m * power for m in multiples if m * power <= x), default=power)
 
 
-def scaled_name(scale: float, style: Style) -> str:
-    name = style.say("plots.gradient")
+def scaled(name: str, scale: float, style: Style) -> str:
+    """An arrow's name in the legend, with the factor that it is drawn at."""
     return name if scale == 1 else f"{name} × {style.number(scale)}"

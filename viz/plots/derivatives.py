@@ -1,5 +1,6 @@
 """An op beside its derivative: the rule as a line, and the measured slope as rings upon it."""
 
+import math
 from typing import Any, Unpack
 
 import numpy as np
@@ -41,13 +42,13 @@ def function(op: Function, xlim: Any = (-4, 4), **options: Unpack[Options]) -> P
         value, (slope,) = value_and_slopes(op, x)
         return slope if np.isfinite(value) else np.nan
 
-    xs = np.linspace(low, high, 240)
+    xs = np.linspace(low, high, 240)  # an even number, to step over a kink in the middle
     derivative = with_gaps(xs, np.array([rule(x) for x in xs]))
     rings = _numeric_slopes(op, low, high)
-    ylim = heights([derivative], [0, *(slope for _, slope in rings)])
+    ylim = heights([derivative], [0, *(slope for _, slope, _ in rings)])
     marks: list[Mark] = [Line(derivative, colors.green, style.say("plots.rule"))]
-    for x, slope in rings:
-        if np.isclose(rule(x), slope, rtol=1e-3, atol=1e-5 * (ylim[1] - ylim[0])):
+    for x, slope, noise in rings:
+        if np.isclose(rule(x), slope, rtol=1e-3, atol=noise + 1e-5 * (ylim[1] - ylim[0])):
             marks.append(Dot(x, slope, colors.ink, style.say("plots.numeric"), 11, hollow=True))
         else:
             marks.append(Dot(x, slope, colors.red, style.say("plots.missed"), 11, hollow=True))
@@ -55,12 +56,13 @@ def function(op: Function, xlim: Any = (-4, 4), **options: Unpack[Options]) -> P
     return Plot([left, Panel(marks, xlim, ylim, "x", f"{name}′(x)")], style)
 
 
-def _numeric_slopes(f: Function, low: float, high: float) -> list[tuple[float, float]]:
-    """(x, slope) at evenly spaced points, less those at a kink or outside the domain."""
+def _numeric_slopes(f: Function, low: float, high: float) -> list[tuple[float, float, float]]:
+    """(x, slope, its rounding error) at even spacing, less points at a kink or off the domain."""
     h, found = NUDGE * (high - low), []
     for x in low + (high - low) * (np.arange(RINGS) + 0.5) / RINGS:
         before, here, after = (value_at(f, x + step) for step in (-h, 0, h))
         left, right = (here - before) / h, (after - here) / h
-        if np.isfinite([left, right]).all() and np.isclose(left, right, rtol=0.01, atol=1e-3):
-            found.append((x, (left + right) / 2))
+        noise = 4 * math.ulp(here) / h
+        if np.isfinite([left, right]).all() and np.isclose(left, right, 0.01, 1e-3 + noise):
+            found.append((x, (left + right) / 2, noise))
     return found

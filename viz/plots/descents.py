@@ -3,18 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, Unpack
 
 import numpy as np
 
 from viz.drawing import Options, Style
 from viz.plots.charts import Dot, Limits, Line, Mark, Panel, Plot, arrow
-from viz.plots.contours import Terrain, arrow_scale, scaled_name
+from viz.plots.contours import Terrain, arrow_scale, scaled
 from viz.plots.curves import on_curve
-from viz.plots.inputs import around, limits
+from viz.plots.inputs import around, coordinates, digits_to_show, limits
 from viz.plots.landscape import labels_of, start_of
-from viz.plots.runs import Run, coordinates, runs_of
+from viz.plots.runs import Run, runs_of
 from viz.plots.sampling import Function, curve
 from viz.plots.tables import Table
 
@@ -33,22 +33,23 @@ class Descent(Plot):
 
     def table(self, **options: Unpack[Options]) -> Table:
         """One run step by step, or the weights of several runs side by side."""
-        style = self.style
-        kept: Any = {"lang": style.lang, "digits": style.digits, "theme": style.theme, **options}
-        style = Style.of(kept)
+        options.setdefault("lang", self.style.lang)
+        options.setdefault("digits", self.style.digits)
+        options.setdefault("theme", self.style.theme)
+        style = Style.of(options)
         *weights, loss = self.labels
         if len(self.runs) == 1:
             (run,) = self.runs
-            headers = [*weights, *(f"∂{loss}/∂{w}" for w in weights), loss]
+            partials = [f"∂{loss}/∂{w}" for w in weights]
+            slopes = partials if len(weights) > 1 else [f"{loss}′({weights[0]})"]
+            headers = [*weights, *slopes, loss]
             rows = np.column_stack([run.weights, run.gradients, run.losses]).tolist()
         else:
             headers = [run.name for run in self.runs]
-            rows = [
-                [_cell(run, step, style) for run in self.runs]
-                for step in range(max(len(run.losses) for run in self.runs))
-            ]
+            columns = [[_cell(point, style) for point in run.weights] for run in self.runs]
+            rows = list(zip_longest(*columns, fillvalue=""))
         numbered = [[step, *row] for step, row in enumerate(rows)]
-        return Table([style.say("plots.step"), *headers], numbered, **kept)
+        return Table([style.say("plots.step"), *headers], numbered, **options)
 
 
 def descent(
@@ -62,7 +63,6 @@ def descent(
     xlim: Any = None,
     ylim: Any = None,
     labels: Sequence[str] | None = None,
-    caption: str | None = None,
     **options: Unpack[Options],
 ) -> Descent:
     """Run gradient descent on `f(w)` or `f(w1, w2)`, and draw its path.
@@ -70,37 +70,30 @@ def descent(
     Give a list, or a mapping with names, for `start`, `lr` or `optimizer` to compare several runs.
     With `step`, the path stops there and shows the next update, on the axes of the whole path.
     """
-    style = Style.of(options)
-    runs = runs_of(f, start_of(f, start), lr, optimizer, steps, style)
+    runs = runs_of(f, start_of(f, start), lr, optimizer, steps, Style.of(options))
     if step is not None and step not in range(steps + 1):
         raise ValueError(f"step must be a whole number from 0 to steps={steps}, not {step!r}")
-    count = runs[0].weights.shape[1]
-    names = labels_of(f, labels, count)
-    spans = _view(runs)
-    free = xlim is None and ylim is None
-    xlim = spans[0] if xlim is None else limits(xlim, "xlim")
-    if count == 1:
-        panel = on_curve(f, [], xlim, ylim, names, style.colors.muted)
-        panel = _without_high_walls(panel, f, runs) if free else panel
+    seen = _in_view(runs)
+    style = Style.of(options, digits=digits_to_show(np.ptp(seen, axis=0).max(), np.abs(seen).max()))
+    colors, names = style.colors, labels_of(f, labels, seen.shape[1])
+    if seen.shape[1] == 1:
+        panel = _curve(f, runs, xlim, ylim, names, style)
     else:
-        terrain = Terrain(f, xlim, spans[1] if ylim is None else limits(ylim, "ylim"), names)
-        panel = terrain.contours(style)
+        panel = _contours(f, seen, xlim, ylim, names, style)
 
-    colors = style.colors
-    marks = list(panel.marks)
+    marks, caption = list(panel.marks), ""
+    last = steps if step is None else int(step)
     for i, run in enumerate(runs):
         alone = colors.red if run.diverged else colors.purple
-        marks += _path(run, step, colors.nth(i) if len(runs) > 1 else alone, style)
+        marks += _path(run, last, colors.nth(i) if len(runs) > 1 else alone, style)
     for run in runs:
         if step is None:
             x, y = _places(run)[0]
             marks.append(Dot(x, y, colors.ink, style.say("plots.start"), 16))
         else:
-            marks += _update(run, min(int(step), len(run.losses) - 1), panel.xlim, style)
-    if caption is None:
-        caption = (
-            "" if step is None or len(runs) > 1 else _working(runs[0], int(step), names, style)
-        )
+            reached = min(last, len(run.losses) - 1)
+            marks += _update(run, reached, panel.xlim, style)
+            caption = _working(run, reached, names, style) if len(runs) == 1 else ""
     return Descent(replace(panel, marks=marks), style, caption, runs, names)
 
 
@@ -109,47 +102,60 @@ def _places(run: Run) -> np.ndarray:
     return np.column_stack([run.weights, run.losses])[:, :2]
 
 
-def _view(runs: list[Run]) -> list[Limits]:
-    """Limits for each weight. A diverging run gets room for its first few steps, then leaves."""
-    seen = np.concatenate([run.weights[:1] if run.diverged else run.weights for run in runs])
-    others = np.ptp(seen, axis=0).max() if not all(run.diverged for run in runs) else 0
+def _in_view(runs: list[Run]) -> np.ndarray:
+    """The weights that the axes must hold. A diverging run leaves once its steps grow long."""
+    seen = [run.weights for run in runs if not run.diverged]
+    width = np.ptp(np.concatenate(seen), axis=0).max() if seen else 0
     for run in runs:
         if run.diverged:
-            distances = np.abs(run.weights - run.weights[0]).max(axis=1)
-            reach = min(1.3 * distances[1], 3 * others or 1e100)
-            seen = np.concatenate([seen, run.weights[:4][distances[:4] <= reach]])
-    middle = (seen.min(axis=0) + seen.max(axis=0)) / 2
-    half = np.ptp(seen, axis=0) / 2
-    if len(middle) == 1:
-        # As far again beyond the lowest point as the start is before it: both walls of the valley.
-        lowest = [run.weights[np.argmin(run.losses)] for run in runs if not run.diverged]
-        mirrored = [2 * lowest[0] - seen[0]] if len(runs) == len(lowest) == 1 else []
-        return [around([*seen, *mirrored], 0.25)]
-    half = np.maximum(half, half.max() * np.array([1.2, 0.7]))
-    return [around([m - h, m + h], 0.35) for m, h in zip(middle, half)]
+            longest = min(1.5 * run.strides[0], 3 * width or 1e100)
+            short_steps = np.cumprod(run.strides <= longest).sum()
+            seen.append(run.weights[: short_steps + 1])
+    return np.concatenate(seen)
 
 
-def _without_high_walls(panel: Panel, f: Function, runs: list[Run]) -> Panel:
-    """Cut the curve off above the paths, so that steep sides do not flatten the valleys."""
+def _curve(
+    f: Function, runs: list[Run], xlim: Any, ylim: Any, names: list[str], style: Style
+) -> Panel:
+    if xlim is not None:
+        return on_curve(f, [], limits(xlim, "xlim"), ylim, names, style.colors.muted)
+    seen, settled = _in_view(runs), not any(run.diverged for run in runs)
+    if settled and len(runs) == 1:  # as far again beyond its lowest point: both walls of the valley
+        lowest = seen[np.argmin(runs[0].losses)]
+        seen = np.append(seen, 2 * lowest - seen[0])
+    panel = on_curve(f, [], around(seen, 0.25), ylim, names, style.colors.muted)
+
     losses = np.concatenate([run.losses for run in runs])
-    if any(run.diverged for run in runs) or np.isclose(losses.min(), losses.max()):
+    if ylim is not None or not settled or np.isclose(losses.min(), losses.max()):
         return panel
+    # Cut the curve off above the paths, so that steep sides do not flatten the valleys.
     low, high = panel.ylim
     bottom = np.nanmin([*losses, *curve(f, panel.xlim)[:, 1]])
     floor, ceiling = around([bottom, 2 * losses.max() - bottom])
     return replace(panel, ylim=(max(low, floor), min(high, ceiling)))
 
 
-def _path(run: Run, step: int | None, color: str, style: Style) -> list[Mark]:
-    places = _places(run)[: None if step is None else int(step) + 1]
-    name = run.name
+def _contours(
+    f: Function, seen: np.ndarray, xlim: Any, ylim: Any, names: list[str], style: Style
+) -> Panel:
+    middle, half = (seen.min(axis=0) + seen.max(axis=0)) / 2, np.ptp(seen, axis=0) / 2
+    half = np.maximum(half, half.max() * np.array([1.2, 0.7]))  # about the shape of a slide
+    across, up = (around([m - h, m + h], 0.35) for m, h in zip(middle, half))
+    xlim = across if xlim is None else limits(xlim, "xlim")
+    ylim = up if ylim is None else limits(ylim, "ylim")
+    return Terrain(f, xlim, ylim, names).contours(style)
+
+
+def _path(run: Run, last: int, color: str, style: Style) -> list[Mark]:
+    places, name = _places(run)[: last + 1], run.name
+    arrows = []
     if run.diverged:
         name = ": ".join(filter(None, [name, style.say("plots.diverges")]))
-    marks: list[Mark] = [Line(places, color, name, width=2.5)]
-    if run.diverged:
-        legs = pairwise(places[:MOST_HEADS])
-        marks += [arrow(start, end, color, width=3) for start, end in legs]
-    return marks + [Dot(x, y, color, size=11) for x, y in places[:MOST_DOTS]]
+        for start, end in pairwise(places[:MOST_HEADS]):
+            level_if_undefined = np.where(np.isnan(end), start, end)
+            arrows.append(arrow(start, level_if_undefined, color, width=3))
+    dots = [Dot(x, y, color, size=10) for x, y in [*places[:-1][:MOST_DOTS], places[-1]]]
+    return [Line(places, color, name, width=2.5), *arrows, *dots]
 
 
 def _update(run: Run, step: int, xlim: Limits, style: Style) -> list[Mark]:
@@ -157,14 +163,16 @@ def _update(run: Run, step: int, xlim: Limits, style: Style) -> list[Mark]:
     colors, places = style.colors, _places(run)
     here = places[step]
     after = places[step + 1] if step + 1 < len(places) else np.full(2, np.nan)
-    along = np.array([1, run.weights.shape[1] - 1])
+    one_weight = run.weights.shape[1] == 1
+    along = np.array([1, 0] if one_weight else [1, 1])
+    name = style.say("plots.gradient_of_one" if one_weight else "plots.gradient")
     scale = arrow_scale(1.4 * math.hypot(*run.gradients[0]), xlim)
     with np.errstate(all="ignore"):
         uphill = here + scale * along * run.gradients[step]
         moved = np.where(along, after, here)
     return [
         Line([moved, after], colors.blue, width=1.5, dashed=True),
-        arrow(here, uphill, colors.green, scaled_name(scale, style)),
+        arrow(here, uphill, colors.green, scaled(name, scale, style)),
         arrow(here, moved, colors.blue, style.say("plots.update")),
         Dot(after[0], after[1], colors.blue, style.say("plots.next"), 16, hollow=True),
         Dot(here[0], here[1], colors.ink, size=14),
@@ -173,7 +181,6 @@ def _update(run: Run, step: int, xlim: Limits, style: Style) -> list[Mark]:
 
 def _working(run: Run, step: int, labels: list[str], style: Style) -> str:
     """Two lines: where the run stands, and the update that follows."""
-    step = min(step, len(run.losses) - 1)
     *weights, loss = labels
     w = weights[0] if len(weights) == 1 else f"({', '.join(weights)})"
     slope = f"{loss}′" if len(weights) == 1 else f"∇{loss}"
@@ -191,8 +198,5 @@ def _working(run: Run, step: int, labels: list[str], style: Style) -> str:
     return f"{first}\n{w} ← {here} − {style.number(run.lr)} × {factor} = {after}"
 
 
-def _cell(run: Run, step: int, style: Style) -> float | str:
-    if step >= len(run.losses):
-        return ""
-    point = run.weights[step]
+def _cell(point: np.ndarray, style: Style) -> float | str:
     return point[0] if len(point) == 1 else coordinates(point, style)

@@ -1,4 +1,4 @@
-"""Numbers, limits and named things, read as users give them."""
+"""Numbers, limits and names: read as users give them, and written back."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from autodiff import Value
+from viz.drawing import Style
 from viz.plots.charts import Limits
+
+HUGE = 1e290  # beyond this, the arithmetic of drawing would overflow
 
 
 def plain(x: Any) -> Any:
@@ -43,16 +46,35 @@ def limits(given: Any, what: str) -> Limits:
     return low, high
 
 
+def drawable(values: Any) -> np.ndarray:
+    """Which of the values are neither nan nor too large to draw."""
+    return np.abs(values) < HUGE
+
+
 def around(values: Any, padding: float = 0.08) -> Limits:
     """Limits that hold the finite values, with some room to spare."""
     values = np.ravel(values)
-    values = values[np.abs(values) < 1e300]
+    values = values[drawable(values)]
     low, high = (values.min(), values.max()) if len(values) else (0, 0)
-    if math.isclose(low, high, rel_tol=1e-11, abs_tol=1e-100):
+    if math.isclose(low, high, rel_tol=1e-11, abs_tol=1e-250):
         room = max(abs(low) / 2, 1)
     else:
         room = padding * (high - low)
     return float(low - room), float(high + room)
+
+
+def digits_to_show(change: float, size: float) -> int:
+    """Enough significant digits, and 4 at least, to show a change in a number of this size."""
+    if not 0 < abs(change) < abs(size) < HUGE:
+        return 4
+    lost = math.floor(math.log10(abs(size)) - math.log10(abs(change)))
+    return min(max(4, lost + 3), 15)
+
+
+def coordinates(point: Iterable[float], style: Style) -> str:
+    """A point as it is written: 4, or (4, 0)."""
+    numbers = [style.number(x) for x in point]
+    return numbers[0] if len(numbers) == 1 else f"({', '.join(numbers)})"
 
 
 def named(things: Any) -> dict[str, Any]:

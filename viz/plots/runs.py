@@ -1,9 +1,10 @@
 """Gradient descent on a function of one or two weights, kept as numbers."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
 
@@ -12,12 +13,12 @@ import numpy as np
 import nn
 from autodiff import Value
 from viz.drawing import Style
-from viz.plots.inputs import finite, floats
-from viz.plots.sampling import Function, arity, value_and_slopes
+from viz.plots.inputs import coordinates, finite, floats
+from viz.plots.sampling import Function, arity, value_and_slopes, value_at
 
 MOST_STEPS = 100_000
 MOST_RUNS = 12
-RUNAWAY = 1e6  # times the first step
+RUNAWAY = 100  # times the first step
 
 
 @dataclass(frozen=True)
@@ -31,18 +32,27 @@ class Run:
     losses: np.ndarray
 
     @property
+    def strides(self) -> np.ndarray:
+        """The length of each step, along the weight that moves most."""
+        with np.errstate(all="ignore"):
+            return np.abs(np.diff(self.weights, axis=0)).max(axis=1)
+
+    @cached_property
     def diverged(self) -> bool:
-        """Whether it overflowed, ran away, or ends higher than it has ever been."""
+        """Whether it ends in inf or nan, or in its longest step: to a new high, or far away."""
         if not (np.isfinite(self.losses).all() and np.isfinite(self.weights).all()):
             return True
-        if len(self.losses) == 1:
+        strides = self.strides
+        if not _ends_in_a_record(strides):
             return False
-        with np.errstate(over="ignore"):
-            distances = np.abs(self.weights - self.weights[0]).max(axis=1)
-        highest = self.losses[:-1].max()
-        climbing = self.losses[-1] > highest and not np.isclose(self.losses[-1], highest, 1e-9, 0)
-        escaping = distances[-1] > RUNAWAY * max(distances[1], 1)
-        return bool(climbing or escaping)
+        return _ends_in_a_record(self.losses) or bool(strides[-1] > RUNAWAY * max(strides[0], 1))
+
+
+def _ends_in_a_record(values: np.ndarray) -> bool:
+    if len(values) < 2:
+        return False
+    last, best = values[-1], values[:-1].max()
+    return bool(last > best) and not math.isclose(last, best)
 
 
 def runs_of(
@@ -56,6 +66,8 @@ def runs_of(
         raise TypeError(f"descent draws a function of one or two weights, but this takes {count}")
     if count == 2 and not isinstance(start, Mapping) and floats(start, "start").ndim < 2:
         start = [start]
+    if count == 1 and isinstance(start, tuple | np.ndarray) and np.size(start) > 1:
+        _refuse_a_vector(f, start)
 
     def start_name(point: Any) -> str:
         return style.say("plots.from", start=coordinates(finite(point, "start", count), style))
@@ -79,10 +91,16 @@ def runs_of(
     return runs
 
 
-def coordinates(point: Iterable[float], style: Style) -> str:
-    """A point as it is written: 4, or (4, 0)."""
-    numbers = [style.number(x) for x in point]
-    return numbers[0] if len(numbers) == 1 else f"({', '.join(numbers)})"
+def _refuse_a_vector(f: Function, start: Any) -> None:
+    """For f(w), (4, 0) is two starts. But if f makes one number of both, it was meant as one."""
+    try:
+        value_at(lambda: f(Value(start)))
+    except Exception:
+        return
+    raise TypeError(
+        f"start={start!r} looks like one point, but descent gives the function one scalar Value "
+        "for each weight: write lambda w1, w2: ... (For several starts, give a list.)"
+    )
 
 
 def _run(name: str, f: Function, start: list[float], lr: float, make: Any, steps: int) -> Run:
@@ -108,7 +126,8 @@ def _run(name: str, f: Function, start: list[float], lr: float, make: Any, steps
             optimizer.step()
     if not np.isfinite(rows[0][2]):
         raise ValueError(f"descent cannot start at {start}: the loss there is {rows[0][2]}")
-    return Run(name, lr, *map(np.array, zip(*rows)))
+    points, gradients, losses = map(np.array, zip(*rows))
+    return Run(name, lr, points, gradients, losses)
 
 
 def _optimizer_name(make: Any) -> str:

@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from autodiff import Value, value_and_grad
+from autodiff import Value, number, value_and_grad
 from viz.plots.charts import Limits
-from viz.plots.inputs import around, floats, plain
+from viz.plots.inputs import around, drawable, floats, plain
 
 Function = Callable[..., Any]
 SAMPLES = 401
@@ -39,19 +40,45 @@ def value_and_slopes(f: Function, *point: float) -> tuple[float, list[float]]:
     return np.asarray(plain(value)).item(), [float(slope) for slope in plain(slopes)]
 
 
+def check_defined(height: float, *point: float) -> None:
+    if not np.isfinite(height):
+        where = ", ".join(map(number, point))
+        raise ValueError(f"the function has no finite value at {where}: it gives {height}")
+
+
 def sample(f: Function, *grids: np.ndarray) -> np.ndarray:
-    """f at each point of some equally shaped arrays: all at once if it can, else one by one."""
+    """f at each point of some equally shaped arrays, with nan where it has no value."""
     points = np.column_stack([grid.ravel() for grid in grids])
-    probes = np.linspace(0, len(points) - 1, 5).astype(int)
-    expected = [value_at(f, *point) for point in points[probes]]
+    values = _all_at_once(f, points)
+    if values is None:
+        values = _one_by_one(f, points)
+    if not drawable(values).any():
+        spans = " and ".join(f"{number(grid.min())} to {number(grid.max())}" for grid in grids)
+        value_at(f, *points[0])  # if it has an error of its own, that says more
+        raise ValueError(f"the function is nowhere finite from {spans}")
+    return values.reshape(grids[0].shape)
+
+
+def _all_at_once(f: Function, points: np.ndarray) -> np.ndarray | None:
     try:
-        whole = _call(f, *points.T.copy())
-        # A function that sums or normalises over its argument gives other numbers for an array.
-        if whole.shape == (len(points),) and np.allclose(whole[probes], expected, 1e-9, 0, True):
-            return whole.reshape(grids[0].shape)
-    except Exception:  # it is written for one number; an error of its own comes up again below
-        pass
-    return np.reshape([value_at(f, *point) for point in points], grids[0].shape)
+        values = _call(f, *points.T.copy())
+    except Exception:  # it is written for one number; an error of its own comes up again
+        return None
+    if values.shape != (len(points),):
+        return None
+    # A function that sums or normalises over its argument gives other numbers for an array.
+    probes = np.linspace(0, len(points) - 1, 5).astype(int)
+    expected = _one_by_one(f, points[probes])
+    same = np.allclose(values[probes], expected, rtol=1e-9, atol=0, equal_nan=True)
+    return values if same else None
+
+
+def _one_by_one(f: Function, points: np.ndarray) -> np.ndarray:
+    values = np.full(len(points), np.nan)
+    for i, point in enumerate(points):
+        with suppress(ArithmeticError, ValueError):  # as from math.exp(1000) or math.log(-1)
+            values[i] = value_at(f, *point)
+    return values
 
 
 def curve(f: Function, xlim: Limits) -> np.ndarray:
@@ -64,21 +91,25 @@ def with_gaps(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Rows of (x, y), broken where one step in y dwarfs its neighbours or crosses a pole."""
     with np.errstate(all="ignore"):
         steps = np.diff(y)
-        before, after = np.append(np.nan, steps[:-1]), np.append(steps[1:], np.nan)
+        before, after = np.append(0, steps[:-1]), np.append(steps[1:], 0)
         large = np.abs(steps) > 0.05 * np.ptp(around(y, 0))
-        jump = np.abs(steps) > 50 * (np.abs(before) + np.abs(after))
+        nearby = np.convolve(np.abs(steps), [1, 1, 0, 1, 1], mode="same")
+        jump = np.abs(steps) > 50 * nearby
         pole = (steps * before < 0) & (steps * after < 0) & (y[1:] * y[:-1] < 0)
     breaks = np.flatnonzero(large & (jump | pole)) + 1
     return np.insert(np.column_stack([x, y]), breaks, np.nan, axis=0)
 
 
 def heights(curves: Sequence[np.ndarray], also: Any = ()) -> Limits:
-    """Limits for y that hold the curves and `also`, less any spike that would flatten the rest."""
+    """Limits for y that hold the curves and `also`, less any pole that would flatten the rest."""
     y = np.concatenate([points[:, 1] for points in curves])
-    y = y[np.abs(y) < 1e300]
-    if len(y):
+    y = y[drawable(y)]
+    if len(y) > 2:
         bulk = np.percentile(y, [3, 97])
-        if 0 < 10 * np.ptp(bulk) < np.ptp(y):
+        *_, third, _, highest = np.sort(np.abs(y - np.median(y)))
+        # A narrow peak is no pole: it has a round top, or nothing but level ground around it.
+        is_peak = third > 0.55 * highest or third > 1000 * np.ptp(bulk)
+        if 0 < 10 * np.ptp(bulk) < np.ptp(y) and not is_peak:
             y = np.clip(y, *around(bulk, 1))
     return around(np.append(y, also))
 

@@ -11,11 +11,10 @@ import numpy as np
 from viz.drawing import Options, Style
 from viz.plots.bowl import Bowl
 from viz.plots.charts import Dot, Line, Mark, Plot, arrow
-from viz.plots.contours import Terrain, arrow_scale, scaled_name
-from viz.plots.inputs import finite, limits
+from viz.plots.contours import Terrain, arrow_scale, scaled
+from viz.plots.inputs import coordinates, finite, limits
 from viz.plots.landscape import Landscape, labels_of
-from viz.plots.runs import coordinates
-from viz.plots.sampling import Function, arity, value_and_slopes
+from viz.plots.sampling import Function, arity, check_defined, value_and_slopes
 
 REACH = 3.0  # of the axes, each way from their middle
 
@@ -46,10 +45,9 @@ def surface(
     if at is None and isinstance(f, Landscape):
         at = f.start
     middle = [0.0, 0.0] if at is None else finite(at, "at", 2)
-    xlim, ylim = (
-        (centre - REACH, centre + REACH) if given is None else limits(given, name)
-        for given, centre, name in zip((xlim, ylim), middle, ("xlim", "ylim"))
-    )
+    across, up = ((centre - REACH, centre + REACH) for centre in middle)
+    xlim = across if xlim is None else limits(xlim, "xlim")
+    ylim = up if ylim is None else limits(ylim, "ylim")
     marked = None if level is None else finite(level, "level", 1)[0]
     terrain = Terrain(f, xlim, ylim, labels_of(f, labels, 2))
     if marked is not None and not terrain.rings(marked):
@@ -58,6 +56,7 @@ def surface(
     flat, point, working = terrain.contours(style, marked), None, ""
     if at is not None:
         height, gradient = value_and_slopes(f, *middle)
+        check_defined(height, *middle)
         point = (*middle, height)
         flat = replace(flat, marks=[*flat.marks, *_arrows(f, terrain, middle, gradient, style)])
         w1, w2, name = terrain.labels
@@ -85,11 +84,13 @@ def _arrows(
             scale *= factor
             break
     (x, y), (dx, dy) = at, scale * np.array(gradient)
-    colors, (w1, w2, name) = style.colors, terrain.labels
+    colors, (w1, w2, J) = style.colors, terrain.labels
+    names = [f"∂{J}/∂{w1}", f"∂{J}/∂{w2}", style.say("plots.gradient")]
+    across, up, both = (scaled(name, scale, style) for name in names)
     return [
         Line([(x + dx, y), (x + dx, y + dy), (x, y + dy)], colors.muted, width=1.5, dashed=True),
-        arrow(at, (x + dx, y), colors.blue, f"∂{name}/∂{w1}", width=4),
-        arrow(at, (x, y + dy), colors.purple, f"∂{name}/∂{w2}", width=4),
-        arrow(at, (x + dx, y + dy), colors.green, scaled_name(scale, style)),
+        arrow(at, (x + dx, y), colors.blue, across, width=4),
+        arrow(at, (x, y + dy), colors.purple, up, width=4),
+        arrow(at, (x + dx, y + dy), colors.green, both),
         Dot(x, y, colors.ink),
     ]

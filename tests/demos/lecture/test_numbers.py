@@ -52,7 +52,8 @@ def test_three_classes(lecture):
 def test_one_weight(lecture):
     marked = {"J(4) = 4", "J(3.5) = 2.25", "J(4.5) = 6.25"}
     assert marked <= set(lecture.labels("4-loss-of-one-weight"))
-    assert lecture.columns("4-secant-table")[-1] == [5, 4.1, 4.01]
+    secants = [[9, 4.41, 4.0401], [5, 0.41, 0.0401], [5, 4.1, 4.01]]
+    assert lecture.columns("4-secant-table")[2:] == secants
     assert lecture.columns("4-derivative-table") == [[4, 0, 2], [4, 4, 0], [4, -4, 0]]
     assert [way[0] for way in lecture.columns("4-slope-sign-and-direction")[-1][:2]] == ["←", "→"]
     assert lecture.columns("4-descent-table")[1:] == [
@@ -99,6 +100,7 @@ def test_numbers_in_the_prose(english, topic, sentences):
 def test_two_weight_sets(lecture):
     inputs, targets, _, a, _, b = lecture.columns("6-two-weight-sets-compared")
     cases = [(*json.loads(x), y) for x, y in zip(inputs, targets)]
+    assert not [y for *x, y in cases if x == [1, 2] and y != 13]  # its target a few slides before
     assert a[:-1] == [(3 * x1 + 3 * x2 - y) ** 2 for x1, x2, y in cases]
     assert b[:-1] == [(3 * x1 + x2 - y) ** 2 for x1, x2, y in cases]
     assert [a[-1], b[-1]] == [sum(a[:-1]) / len(cases), sum(b[:-1]) / len(cases)]

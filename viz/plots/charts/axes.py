@@ -44,12 +44,11 @@ class Axes:
 
     def __init__(self, panel: Panel, cell: Area) -> None:
         self.panel, self.cell = panel, cell
-        self.yticks = (_log_ticks if panel.log else _ticks)(panel.ylim, cell.height / 70)
+        self.yticks = (_log_ticks if panel.log else ticks_of)(panel.ylim, cell.height / 70)
         margin = max((text_width(text, SIZE) for text in self.yticks.values()), default=0)
-        left, top, right, bottom = cell.left + margin + 10, cell.top + 12, cell.right, cell.bottom
-        right -= 20
-        top += LINE * bool(panel.ylabel)
-        bottom -= LINE * (1 + bool(panel.xlabel)) + 4
+        left, right = cell.left + margin + 10, cell.right - 20
+        top = cell.top + 12 + LINE * bool(panel.ylabel)
+        bottom = cell.bottom - 4 - LINE * (1 + bool(panel.xlabel))
         self.slot = (right - left) / max(len(panel.categories), 1)
         if any(text_width(name, SIZE) > self.slot - 8 for name in panel.categories):
             bottom -= LINE
@@ -67,9 +66,8 @@ class Axes:
             low, high = scale(panel.ylim)
             across = (x - panel.xlim[0]) / (panel.xlim[1] - panel.xlim[0])
             up = (scale(y) - low) / (high - low)
-            placed = np.column_stack(
-                [area.left + across * area.width, area.bottom - up * area.height]
-            )
+            x, y = area.left + across * area.width, area.bottom - up * area.height
+            placed = np.column_stack([x, y])
             return placed / np.maximum(np.abs(placed).max(axis=1, keepdims=True) / FAR, 1)
 
     def shapes(self, colors: Colors) -> list[Shape]:
@@ -100,9 +98,8 @@ class Axes:
         xlabel, ylabel = (shorten(text, SIZE, area.width) for text in (panel.xlabel, panel.ylabel))
         below = self.cell.bottom - 12 if panel.categories else area.bottom + LINE + 18
         shapes.append(Text("xlabel", area.left + area.width / 2, below, xlabel, SIZE, colors.ink))
-        shapes.append(
-            Text("ylabel", area.left - 8, area.top - 24, ylabel, SIZE, colors.ink, "left")
-        )
+        left, above = area.left - 8, area.top - 24
+        shapes.append(Text("ylabel", left, above, ylabel, SIZE, colors.ink, "left"))
         return shapes
 
     def _xticks(self) -> dict[float, str]:
@@ -111,9 +108,9 @@ class Axes:
             every = math.ceil(36 / self.slot)
             named = list(enumerate(panel.categories))[::every]
             return {x: shorten(name, SIZE, every * self.slot - 8, lines=2) for x, name in named}
-        ticks = _ticks(panel.xlim, self.area.width / 60, panel.counts)
+        ticks = ticks_of(panel.xlim, self.area.width / 60, panel.counts)
         widest = max((text_width(text, SIZE) for text in ticks.values()), default=0)
-        return _ticks(panel.xlim, self.area.width / max(60, widest + 30), panel.counts)
+        return ticks_of(panel.xlim, self.area.width / max(60, widest + 30), panel.counts)
 
 
 def _with_shape(area: Area, ratio: float) -> Area:
@@ -125,7 +122,7 @@ def _with_shape(area: Area, ratio: float) -> Area:
     return Area(area.left + dx, area.top + dy, area.right - dx, area.bottom - dy)
 
 
-def round_values(limits: Limits, most: float, whole: bool = False) -> list[float]:
+def _round_values(limits: Limits, most: float, whole: bool = False) -> list[float]:
     """Up to about `most` evenly spaced round numbers within the limits."""
     locator = MaxNLocator(int(np.clip(most, 1, 10)), steps=[1, 2, 5, 10], integer=whole)
     slack = 1e-9 * (limits[1] - limits[0])
@@ -133,22 +130,22 @@ def round_values(limits: Limits, most: float, whole: bool = False) -> list[float
     return [x for x in values if limits[0] - slack <= x <= limits[1] + slack]
 
 
-def _ticks(limits: Limits, most: float, whole: bool = False) -> dict[float, str]:
-    """Round values, each written with the fewest digits that are exact."""
+def exact(x: float, limits: Limits) -> str:
+    """A round value on an axis, written with the fewest digits that are exact."""
     slack = 1e-4 * (limits[1] - limits[0])
+    enough = (n for n in range(1, 17) if abs(float(f"{x:.{n}g}") - x) <= slack)
+    return number(x, next(enough, 17))
 
-    def written(x: float) -> str:
-        exact = (n for n in range(1, 17) if abs(float(f"{x:.{n}g}") - x) <= slack)
-        return number(x, next(exact, 17))
 
-    return {x: written(x) for x in round_values(limits, most, whole)}
+def ticks_of(limits: Limits, most: float, whole: bool = False) -> dict[float, str]:
+    return {x: exact(x, limits) for x in _round_values(limits, most, whole)}
 
 
 def _log_ticks(limits: Limits, most: float) -> dict[float, str]:
     low, high = map(math.log10, limits)
     if high - low < 2:
         return _sparse_ticks(limits)
-    return {10**n: number(10**n) for n in round_values((low, high), most + 2, whole=True)}
+    return {10**n: number(10**n) for n in _round_values((low, high), most + 2, whole=True)}
 
 
 def _sparse_ticks(limits: Limits) -> dict[float, str]:
@@ -156,4 +153,4 @@ def _sparse_ticks(limits: Limits) -> dict[float, str]:
     first = math.floor(math.log10(limits[0]))
     values = [m * 10.0**n for n in range(first, first + 3) for m in (1, 2, 5)]
     within = {x: number(x) for x in values if limits[0] <= x <= limits[1]}
-    return within if len(within) >= 2 else _ticks(limits, 4)
+    return within if len(within) >= 2 else ticks_of(limits, 4)

@@ -74,12 +74,8 @@ class Plot(Picture):
         if self.caption:
             # Room is kept for more lines than there are, so that the axes stay put as it changes.
             lines = 4 if style.points[0] <= NARROW else 2
-            caption = shorten(
-                _unbroken(self.caption) if lines > 2 else self.caption,
-                CAPTION_SIZE,
-                width,
-                lines + 2,
-            )
+            text = _unbroken(self.caption) if lines > 2 else self.caption
+            caption = shorten(text, CAPTION_SIZE, width, lines + 2)
             tall = LINE * max(lines, caption.count("\n") + 1)
             bottom -= tall + 6
             middle, ink = height - tall / 2, style.colors.ink
@@ -140,15 +136,15 @@ def _legend(
     for index, row in enumerate(rows):
         x, y = (width + GAP - sum(length for _, _, length in row)) / 2, (index + 0.5) * LINE
         for mark, name, length in row:
-            shapes.append(_swatch(mark, x, y, style))
+            shapes.append(_swatch(mark, x, y))
             shapes.append(Text("legend", x + SWATCH + 8, y, name, SIZE, style.colors.ink, "left"))
             x += length
     return shapes, len(rows) * LINE
 
 
-def _swatch(mark: Line | Dot | Bar, x: float, y: float, style: Style) -> Shape:
+def _swatch(mark: Line | Dot | Bar, x: float, y: float) -> Shape:
     if isinstance(mark, Dot):
-        return dot(mark, x + SWATCH - 10, y, style.colors)
+        return dot(mark, x + SWATCH - 10, y)
     if isinstance(mark, Bar):
         return Box("legend", x + SWATCH - 10, y, 18, 18, mark.color, line=0, radius=2)
     ends = [(x, y), (x + SWATCH, y)]

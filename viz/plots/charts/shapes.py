@@ -22,15 +22,13 @@ def shapes_of(axes: Axes, colors: Colors) -> list[Shape]:
         elif isinstance(mark, Dot):
             x, y = axes.place([mark.x, mark.y])[0]
             if axes.area.holds(x, y):
-                shapes.append(dot(mark, x, y, colors))
+                shapes.append(dot(mark, x, y))
     return [*shapes, *labels_of(axes, shapes, colors)]
 
 
-def dot(mark: Dot, x: float, y: float, colors: Colors) -> Box:
-    size = mark.size
-    if mark.hollow:
-        return Box("dot", x, y, size, size, "none", mark.color, 3, size)
-    return Box("dot", x, y, size, size, mark.color, colors.background, 1, size)
+def dot(mark: Dot, x: float, y: float) -> Box:
+    fill, line = ("none", 3) if mark.hollow else (mark.color, 0)
+    return Box("dot", x, y, mark.size, mark.size, fill, mark.color, line, radius=mark.size)
 
 
 def _line(mark: Line, axes: Axes) -> Iterator[Arrow]:

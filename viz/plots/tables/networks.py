@@ -6,9 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 
 import nn
-from autodiff import identity, softmax, subscript
+from autodiff import identity, number, softmax, subscript
 from viz.drawing import Options, Style
-from viz.plots.inputs import floats, texts
+from viz.plots.inputs import digits_to_show, floats, texts
 from viz.plots.tables.table import Table
 
 MOST_TERMS = 8  # of a sum that is written out
@@ -94,13 +94,12 @@ def _working(loss: Any, guess: np.ndarray, truth: np.ndarray, style: Style) -> d
     if loss is nn.mse_loss:
         return {"y − ŷ": (truth - guess).tolist()}
     if loss in BINARY:
-        ps = [style.number(z) for z in guess.ravel()]
-        ps = ps if loss is nn.binary_cross_entropy else [f"σ({z})" for z in ps]
-        terms = [
-            term
-            for y, p in zip(truth.ravel(), ps)
-            for term in [(y / len(ps), f"ln {p}"), ((1 - y) / len(ps), f"ln(1 − {p})")]
-        ]
+        terms = []
+        for y, z in zip(truth.ravel(), guess.ravel()):
+            # With all the digits that it takes: −ln(1 − 0.99999) is not −ln(1 − 1).
+            p = number(z, max(style.digits, digits_to_show(1 - z, 1) - 2))
+            p = p if loss is nn.binary_cross_entropy else f"σ({style.number(z)})"
+            terms += [(y / guess.size, f"ln {p}"), ((1 - y) / guess.size, f"ln(1 − {p})")]
     elif loss in CATEGORICAL:
         probabilities = softmax(guess) if loss is nn.cross_entropy else guess
         weights = truth if truth.ndim else np.arange(len(guess)) == truth

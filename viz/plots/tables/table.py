@@ -36,12 +36,7 @@ class Table:
     ) -> None:
         self.style, self.note = Style.of(options), str(note)
         if rows is None:
-            if not isinstance(headers, Mapping) and not hasattr(headers, "columns"):
-                raise TypeError("give Table(headers, rows), or a dict or a DataFrame of columns")
-            columns = [list(column) for _, column in headers.items()]
-            if len({len(column) for column in columns}) > 1:
-                raise ValueError(f"the columns differ in length: {[len(c) for c in columns]}")
-            rows = zip(*columns)
+            headers, rows = _from_columns(headers)
         elif hasattr(rows, "itertuples"):
             rows = rows.itertuples(index=False)
         self.headers = [str(header) for header in headers]
@@ -63,7 +58,9 @@ class Table:
         def rounded(cell: Any) -> Any:
             if isinstance(cell, list | tuple):
                 return type(cell)(map(rounded, cell))
-            return np.round(cell, decimals) if isinstance(cell, float | np.ndarray) else cell
+            if isinstance(cell, float | np.floating | np.ndarray):
+                return np.round(np.float64(cell), decimals)
+            return cell
 
         table = copy.copy(self)
         table.rows = rounded(self.rows)
@@ -123,3 +120,16 @@ class Table:
         if isinstance(cell, Integral):
             return str(cell).replace("-", "−")
         return self.style.number(cell) if isinstance(cell, Real) else markup.one_line(str(cell))
+
+
+def _from_columns(given: Any) -> tuple[list[Any], Iterable[Iterable[Any]]]:
+    """Headers and rows. A DataFrame's index comes first, unless it only numbers the rows."""
+    if not isinstance(given, Mapping) and not hasattr(given, "columns"):
+        raise TypeError("give Table(headers, rows), or a dict or a DataFrame of columns")
+    headers, columns = list(given), [list(column) for _, column in given.items()]
+    index = getattr(given, "index", None)
+    if index is not None and (index.name or index.dtype.kind != "i"):
+        headers, columns = [index.name or "", *headers], [list(index), *columns]
+    if len({len(column) for column in columns}) > 1:
+        raise ValueError(f"the columns differ in length: {[len(c) for c in columns]}")
+    return headers, zip(*columns)
