@@ -26,7 +26,7 @@ def chapter(lang: str) -> Chapter:
     bowl = viz.surface(J, (-1, 5), (-2, 4), level=LEVEL, **c.wide)
     c.topic("bowl-and-contours", bowl, bowl=BOWL, level=LEVEL)
 
-    arrows = viz.surface(J, (0, 6.5), (-1.5, 3), at=START, bowl=False, caption="", **c.half)
+    arrows = viz.surface(J, (-0.5, 6.5), (-1.5, 2.5), at=START, bowl=False, **c.half)
     slopes = ad.grad(J, argnums=(0, 1))(*START)
     c.topic("partial-derivatives", arrows, gradient=GRADIENT, start=START, slopes=slopes)
 
@@ -43,9 +43,7 @@ def chapter(lang: str) -> Chapter:
     c.topic("two-weight-descent-table", table, start=START, lr=LR)
 
     def stepped(lr: float = LR, step: int = 0) -> viz.Picture:
-        return viz.descent(
-            J, START, lr, steps=15, step=step, xlim=(-0.3, 5.3), ylim=(-1, 2.2), **c.half
-        )
+        return viz.descent(J, START, lr, 15, step=step, xlim=(-0.5, 5.5), ylim=(-1, 2.5), **c.wide)
 
     rates = viz.Buttons(sorted({LR, 0.3, 0.8}), "η")
     c.topic("try-descent", viz.explore(stepped, lr=rates, step=viz.Stepper(range(16))))

@@ -1,6 +1,6 @@
 """The sheet that students fill in, and its key."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import viz
 from autodiff import Value
@@ -27,16 +27,16 @@ def worksheet(sections: Sections, seed: int, lang: str = "en") -> viz.Deck:
     if ROUNDED & sections.keys():
         top.write(say("worksheet.rounding", decimals=DECIMALS))
 
-    def room_to_work(block: Block, problem: Problem) -> None:
+    blocks = [top]
+    for block, problem in _questions(sections, say, instructions=True):
         if problem.graph is not None:
             block.picture(graph_of(problem.graph, lang, blanks=True))
             block.skip(8)
         else:
             block.skip(HANDWRITING * max(len(problem.working), 2) - 6)
             block.boxes({f"{name} =": "" for name in problem.answers}, width=50, height=24)
-
-    blocks = _blocks(sections, say, room_to_work, instructions=True)
-    return pages([top, *blocks], say("worksheet.footer", title=say("worksheet.title"), seed=seed))
+        blocks.append(block)
+    return pages(blocks, say("worksheet.footer", title=say("worksheet.title"), seed=seed))
 
 
 def key(sections: Sections, seed: int, lang: str = "en") -> viz.Deck:
@@ -46,7 +46,8 @@ def key(sections: Sections, seed: int, lang: str = "en") -> viz.Deck:
     if ROUNDED & sections.keys():
         top.write(say("worksheet.marking", decimals=DECIMALS))
 
-    def solution(block: Block, problem: Problem) -> None:
+    blocks = [top]
+    for block, problem in _questions(sections, say, instructions=False):
         if problem.graph is not None:
             block.picture(graph_of(problem.graph, lang, blanks=False))
         block.skip(3)
@@ -56,40 +57,30 @@ def key(sections: Sections, seed: int, lang: str = "en") -> viz.Deck:
             block.skip(3)
             answers = {f"{name} =": answer for name, answer in problem.answers.items()}
             block.boxes(answers, width=50, height=18)
-
-    blocks = _blocks(sections, say, solution, instructions=False)
-    return pages([top, *blocks], say("worksheet.footer", title=say("worksheet.key"), seed=seed))
+        blocks.append(block)
+    return pages(blocks, say("worksheet.footer", title=say("worksheet.key"), seed=seed))
 
 
 def graph_of(root: Value, lang: str, blanks: bool) -> viz.Picture:
     return viz.graph(root, blanks=blanks, size=GRAPH_SIZE, lang=lang)
 
 
-def _blocks(
-    sections: Sections,
-    say: Callable[..., str],
-    body: Callable[[Block, Problem], None],
-    instructions: bool,
-) -> list[Block]:
-    """One for each problem. The first of a type carries its heading, so that they stay together."""
-    blocks = []
+def _questions(
+    sections: Sections, say: Callable[..., str], instructions: bool
+) -> Iterator[tuple[Block, Problem]]:
+    """A block that states each problem. The first of a type carries the type's heading too."""
     for letter, problems in sections.items():
         for number, problem in enumerate(problems, start=1):
             block = Block()
             block.skip(10)
+            block.rule(thickness=1.2 if number == 1 else 0.3)
+            block.skip(6)
             if number == 1:
-                block.rule(thickness=1.2)
-                block.skip(6)
                 block.write(say(f"worksheet.{letter}.title"), HEADING, INDENT, margin=letter)
                 if instructions:
                     block.write(say(f"worksheet.{letter}.task"), indent=INDENT)
                     block.write(say(f"worksheet.{letter}.formula"), indent=INDENT)
                 block.skip(6)
-            else:
-                block.rule(thickness=0.3)
-                block.skip(6)
             given = ",  ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in problem.given)
             block.write(given, indent=INDENT, margin=f"{letter}{number}")
-            body(block, problem)
-            blocks.append(block)
-    return blocks
+            yield block, problem

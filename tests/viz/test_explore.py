@@ -169,5 +169,10 @@ def test_bad_input_names_its_cause(call, message):
         call()
 
 
+def test_a_control_can_be_shared_by_functions_with_other_defaults():
+    shared = viz.Slider([1, 2, 3])
+    assert viz.explore(lambda a=3, b=2: f"{a} {b}", a=shared, b=shared).first == ["3 2"]
+
+
 def test_first_is_what_the_page_opens_with():
     assert viz.explore(lambda a=2, b=5: f"{a} {b}", a=[1, 2], b=[4, 5, 6]).first == ["2 5"]

@@ -151,7 +151,7 @@ def test_tangents_and_secants(measure):
         if line.name
         for vector in np.diff(line.points, axis=0)
     ]
-    assert slopes == pytest.approx([4, 5, 3.5])
+    assert slopes == pytest.approx([5, 3.5, 4])
     assert [row[-1] for row in viz.secant_table(J, 4).rows] == pytest.approx([5, 4.1, 4.01])
 
 

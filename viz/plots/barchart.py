@@ -7,7 +7,7 @@ import numpy as np
 
 from viz.drawing import Options, Style
 from viz.plots.charts import Bar, Label, Limits, Mark, Panel, Plot
-from viz.plots.inputs import around, floats, limits, named, texts
+from viz.plots.inputs import around, floats, limits, named, row_names
 
 MOST_BARS = 200
 
@@ -27,19 +27,8 @@ def bars(
     `highlight` is the name or the position of the one to stand out, such as the true class.
     """
     style = Style.of(options)
-    indexes = {tuple(row.index) for row in named(values).values() if hasattr(row, "iloc")}
-    if len(indexes) > 1:
-        raise ValueError("the Series differ in their index: put them in one DataFrame to pair them")
-    if names is None and indexes:  # a Series or a DataFrame names its rows
-        names = indexes.pop()
-    series = {name: floats(row, "the values").ravel() for name, row in named(values).items()}
-    if names is None and "" not in series and all(len(row) == 1 for row in series.values()):
-        names, series = list(series), {"": np.concatenate(list(series.values()))}
-    lengths = [len(row) for row in series.values()]
-    if len(set(lengths)) > 1 or not 0 < sum(lengths) <= MOST_BARS:
-        raise ValueError(f"bars draws 1 to {MOST_BARS} values, in series of one length: {lengths}")
-    count = lengths[0]
-    names = texts(range(1, count + 1) if names is None else names, count, "names")
+    series, names = _read(values, names)
+    count = len(names)
     if highlight is not None and highlight not in names and highlight not in range(count):
         raise ValueError(f"highlight must be a position or one of {names}, not {highlight!r}")
     chosen = names.index(highlight) if isinstance(highlight, str) else highlight
@@ -54,10 +43,28 @@ def bars(
     for i, (name, row) in enumerate(series.items()):
         for position, height in enumerate(row):
             x = position + (i - (len(series) - 1) / 2) * width
-            color = style.colors.nth(len(series) + i if position == chosen else i)
-            marks.append(Bar(x, height, 0.94 * width, color, "" if position == chosen else name))
+            if position == chosen:
+                marks.append(Bar(x, height, 0.94 * width, style.colors.nth(len(series) + i)))
+            else:
+                marks.append(Bar(x, height, 0.94 * width, style.colors.nth(i), name))
             marks.append(_number_on(x, height, ylim, style))
     return Plot([Panel(marks, (-0.5, count - 0.5), ylim, "", str(label), names)], style, caption)
+
+
+def _read(values: Any, names: Iterable[Any] | None) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The heights in each series, and the names that stand under them."""
+    indexes = {tuple(row.index) for row in named(values).values() if hasattr(row, "iloc")}
+    if len(indexes) > 1:
+        raise ValueError("the Series differ in their index: put them in one DataFrame to pair them")
+    if names is None and indexes:  # a Series or a DataFrame names its rows
+        names = indexes.pop()
+    series = {name: floats(row, "the values").ravel() for name, row in named(values).items()}
+    if names is None and "" not in series and all(len(row) == 1 for row in series.values()):
+        names, series = list(series), {"": np.concatenate(list(series.values()))}  # {"cat": 0.7}
+    lengths = [len(row) for row in series.values()]
+    if len(set(lengths)) > 1 or not 0 < sum(lengths) <= MOST_BARS:
+        raise ValueError(f"bars draws 1 to {MOST_BARS} values, in series of one length: {lengths}")
+    return series, row_names(names, lengths[0])
 
 
 def _number_on(x: float, height: float, ylim: Limits, style: Style) -> Label:

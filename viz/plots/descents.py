@@ -13,7 +13,7 @@ from viz.plots.charts import Dot, Limits, Line, Mark, Panel, Plot, arrow
 from viz.plots.contours import Terrain, arrow_scale, scaled
 from viz.plots.curves import on_curve
 from viz.plots.inputs import around, coordinates, digits_to_show, limits
-from viz.plots.landscape import labels_of, start_of
+from viz.plots.landscape import Landscape, labels_of
 from viz.plots.runs import Run, runs_of
 from viz.plots.sampling import Function, curve
 from viz.plots.tables import Table
@@ -70,7 +70,11 @@ def descent(
     Give a list, or a mapping with names, for `start`, `lr` or `optimizer` to compare several runs.
     With `step`, the path stops there and shows the next update, on the axes of the whole path.
     """
-    runs = runs_of(f, start_of(f, start), lr, optimizer, steps, Style.of(options))
+    if start is None:
+        if not isinstance(f, Landscape):
+            raise TypeError("give a start: descent(f, 4), or descent(f, (4, 0)) for two weights")
+        start = f.start
+    runs = runs_of(f, start, lr, optimizer, steps, Style.of(options))
     if step is not None and step not in range(steps + 1):
         raise ValueError(f"step must be a whole number from 0 to steps={steps}, not {step!r}")
     seen = _in_view(runs)

@@ -86,6 +86,10 @@ def named(things: Any) -> dict[str, Any]:
     return {"": things}
 
 
+def row_names(given: Iterable[Any] | None, count: int) -> list[str]:
+    return texts(range(1, count + 1) if given is None else given, count, "names")
+
+
 def texts(given: Iterable[Any], count: int, what: str) -> list[str]:
     found = [given] if isinstance(given, str) else [str(text) for text in given]
     if len(found) != count:

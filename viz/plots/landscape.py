@@ -30,10 +30,7 @@ class Landscape:
         self._loss = loss
         self._x, self._y = floats(x, "x"), floats(y, "y")
         self.start = tuple(float(np.asarray(p.data)[index]) for p, index in self._places)
-        self.labels = [
-            (parameters[i].label or f"θ[{i}]") + (str(list(index)) if index else "")
-            for i, index in places
-        ]
+        self.labels = [_label(parameters[i], i, index) for i, index in places]
 
         # As an op, the loss can be differentiated and descended like any other function.
         @op
@@ -69,12 +66,6 @@ def loss_over(model: Any, x: Any, y: Any, weights: Any, loss: Function | None = 
     return Landscape(model, x, y, weights, loss or nn.mse_loss)
 
 
-def start_of(f: Function, start: Any) -> Any:
-    if start is None and not isinstance(f, Landscape):
-        raise TypeError("give a start: descent(f, 4), or descent(f, (4, 0)) for two weights")
-    return f.start if start is None else start  # type: ignore[attr-defined]
-
-
 def labels_of(f: Function, labels: Sequence[str] | None, count: int) -> list[str]:
     """The names of the weights, then of the loss."""
     if labels is not None:
@@ -82,6 +73,11 @@ def labels_of(f: Function, labels: Sequence[str] | None, count: int) -> list[str
     if isinstance(f, Landscape):
         return [*f.labels, "J"]
     return ["w", "J"] if count == 1 else ["w₁", "w₂", "J"]
+
+
+def _label(parameter: Value, position: int, index: Index) -> str:
+    name = parameter.label or f"θ[{position}]"
+    return f"{name}{list(index)}" if index else name
 
 
 def _copy(model: Any, places: list[Place], loss: Function) -> tuple[Any, list[tuple[Value, Index]]]:

@@ -66,8 +66,7 @@ def secants(
     colors = style.colors
     tangent, lines = _tangent_and_secants(f, at, gaps)
     xlim = _span(xlim, [tangent, *lines])
-    name = style.say("plots.tangent", slope=style.number(tangent.slope))
-    marks: list[Mark] = [Line(tangent.across(xlim), colors.green, name, width=3, dashed=True)]
+    marks: list[Mark] = []
     for i, line in enumerate(lines):
         color = (colors.orange, colors.purple, colors.red, colors.muted)[i % 4]
         name = style.say("plots.secant", gap=style.number(line.gap), slope=style.number(line.slope))
@@ -77,7 +76,11 @@ def secants(
             Line(line.across(xlim), color, name, width=3),
             Dot(line.x, line.y, color),
         ]
-    marks.append(Dot(tangent.x, tangent.y, colors.ink))
+    name = style.say("plots.tangent", slope=style.number(tangent.slope))
+    marks += [  # on top, so that a close secant does not hide it
+        Line(tangent.across(xlim), colors.green, name, width=3, dashed=True),
+        Dot(tangent.x, tangent.y, colors.ink),
+    ]
     return Plot([on_curve(f, marks, xlim, ylim, labels, colors.blue)], style)
 
 

@@ -28,7 +28,6 @@ def surface(
     at: Any = None,
     bowl: bool = True,
     labels: Sequence[str] | None = None,
-    caption: str | None = None,
     **options: Unpack[Options],
 ) -> Plot:
     """Draw `f(w1, w2)` as a bowl beside its contours, with one `level` in orange on both.
@@ -65,7 +64,7 @@ def surface(
             f"∇{name} = (∂{name}/∂{w1}, ∂{name}/∂{w2}) = {coordinates(gradient, style)}"
         )
     panels = [Bowl(terrain).panel(style, marked, point), flat] if bowl else [flat]
-    return Plot(panels, style, working if caption is None else caption)
+    return Plot(panels, style, working)
 
 
 def _arrows(

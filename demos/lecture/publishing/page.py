@@ -5,31 +5,33 @@ from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
 import viz
 from demos.lecture.publishing import formulas
 from demos.lecture.publishing.chapter import HALF, Chapter, Exhibit
-from viz.drawing import font_css
+from viz.drawing import Style, font_css, template, web_page
 
 
 def page_of(chapters: Sequence[Chapter]) -> str:
     style = chapters[0].style
     faces, family = font_css(_letters(chapters))
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    environment.tests["formula"] = formulas.is_formula
-    environment.filters |= {"kind": _kind, "source": _source}
-    environment.filters["typeset"] = lambda formula: formulas.picture_of(formula, style)
-    return environment.get_template("page.html").render(
+    body = template(Path(__file__).with_name("page.html")).render(
         chapters=chapters,
         words=style.words["lecture"],
-        code=style.words["language"]["code"],
         colors=style.colors,
         faces=faces,
         family=family,
-        ems_per_inch=72 / formulas.SIZE,
+        kind_of=_kind,
+        source_of=_source,
+        is_formula=formulas.is_formula,
+        typeset=lambda formula: _typeset(formula, style),
     )
+    return web_page(body, style.say("lecture.title"), style)
+
+
+def _typeset(formula: str, style: Style) -> tuple[str, float]:
+    """A formula as an image's source, and its width in ems."""
+    picture = formulas.picture_of(formula, style)
+    return _source(picture), round(72 * picture.figure.get_figwidth() / formulas.SIZE, 2)
 
 
 def _kind(exhibit: Exhibit | None) -> str:

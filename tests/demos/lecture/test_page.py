@@ -133,6 +133,11 @@ def test_descent_with_two_weights(widget):
     assert "(3.6, 0.2) − 0.1 × (3.2, −1.6) = (3.28, 0.36)" in descent.text
     descent.press("lr", "0.3")
     assert "(4, 0) − 0.3 × (4, −2) = (2.8, 0.6)" in descent.text
+    places = set()
+    for step in descent.stops("step"):
+        descent.slide("step", step)
+        places.add(descent.picture.get_by_text("w₁", exact=True).evaluate("e => e.outerHTML"))
+    assert len(places) == 1  # however long the caption grows, the axes stay put
 
 
 def test_the_backprop_stepper(widget, page):

@@ -1,6 +1,7 @@
 """The three ways to choose an argument's value."""
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Mapping
+from copy import copy
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
@@ -11,7 +12,6 @@ from autodiff import number
 
 MOST_COMBINATIONS = 2000
 MOST_BUTTONS = 4  # a plain list of more values than this gets a slider
-FIRST: Any = object()
 
 
 class Control:
@@ -19,7 +19,7 @@ class Control:
 
     kind: str
 
-    def __init__(self, values: Any, label: str = "", start: Any = FIRST) -> None:
+    def __init__(self, values: Any, label: str = "", start: Any = None) -> None:
         if isinstance(values, str) or not np.iterable(values):
             raise TypeError(f"choices are a list of values, such as [0.1, 0.5], not {values!r}")
         items = values.values() if isinstance(values, Mapping) else values
@@ -32,8 +32,8 @@ class Control:
             raise too_many("one list of choices alone has more")
         self.names = list(map(str, values)) if isinstance(values, Mapping) else _names(self.values)
         self.label = str(label)
-        self.start = None if start is FIRST else self.position(start)
-        if start is not FIRST and self.start is None:
+        self.start = None if start is None else self.position(start)
+        if start is not None and self.start is None:
             raise ValueError(f"start={start!r} is not among: {', '.join(self.names):.200}")
 
     def position(self, wanted: Any) -> int | None:
@@ -66,13 +66,16 @@ class Stepper(Control):
         super().__init__(values, label)
 
 
-def as_control(choices: Any) -> Control:
+def as_control(choices: Any, default: Any) -> Control:
+    """A control for the choices. Unless it has a start, it starts at the function's default."""
     if isinstance(choices, Control):
-        return choices
-    if isinstance(choices, Iterable) and not isinstance(choices, Sized):
-        choices = list(islice(choices, MOST_COMBINATIONS + 1))
-    slider = Slider(choices)
-    return Buttons(choices) if len(slider.values) <= MOST_BUTTONS else slider
+        control = copy(choices)
+    else:
+        control = Slider(choices)
+        control.kind = "buttons" if len(control.values) <= MOST_BUTTONS else "slider"
+    if control.start is None and not isinstance(control, Stepper):
+        control.start = control.position(default)
+    return control
 
 
 def too_many(found: str) -> ValueError:

@@ -7,7 +7,7 @@
     const stage = root.querySelector(".explore-stage");
     const stock = root.querySelector("template");
     const [{ children: parts }, ...shells] = stock.content.children;
-    const { views, frames } = JSON.parse(stock.dataset.lists);
+    const frames = JSON.parse(stock.dataset.frames);
     const controls = [...root.querySelectorAll(".explore-control")].map((box) => ({
       box,
       names: JSON.parse(box.dataset.names),
@@ -20,8 +20,7 @@
     const atEnd = () => stepper.position === stepper.names.length - 1;
     let timer = null;
 
-    function view(number) {
-      const [shell, ...inside] = views[number];
+    function view([shell, ...inside]) {
       const element = shells[shell].cloneNode(true);
       for (const part of inside) element.append(parts[part].cloneNode(true));
       return element;

@@ -1,6 +1,7 @@
 """A function of a few arguments, as an offline page with a control for each."""
 
 import inspect
+import json
 import math
 import os
 from collections.abc import Callable
@@ -11,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from nn.files import replacing
-from viz.drawing import Style, font_css
+from viz.drawing import Style, font_css, template, web_page
 from viz.drawing.picture import format_of
 from viz.plots.explorer.controls import MOST_COMBINATIONS, Control, Stepper, as_control, too_many
-from viz.plots.explorer.views import Frames
+from viz.plots.explorer.views import Frames, markup
 
 QUIET_SECONDS = 3  # a page that is drawn sooner shows no progress bar
 
@@ -25,55 +26,44 @@ class Explorer:
     `.first` lists what it shows before a control is touched.
     """
 
-    def __init__(
-        self, controls: dict[str, Control], starts: list[int], frames: Frames, first: list[Any]
-    ) -> None:
-        self._controls, self._starts, self._frames = controls, starts, frames
-        self.first = first
-        self.style = frames.style or Style()
+    def __init__(self, controls: dict[str, Control], frames: Frames, first: list[Any]) -> None:
+        self._controls, self._frames, self.first = controls, frames, first
+        self.style = next((item.style for item in first if not isinstance(item, str)), Style())
 
     def __len__(self) -> int:
         return len(self._frames.frames)
 
     def html(self) -> str:
         """A self-contained fragment. A page can hold any number of them."""
-        return self._render("explorer.html")
+        frames, words = self._frames, self.style.words["explore"]
+        texts = [*frames.parts, *frames.shells, *words.values()]
+        for name, control in self._controls.items():
+            texts += [name, control.label, *control.names]
+        faces, family = font_css("".join(texts))
+        return template(Path(__file__).with_name("explorer.html")).render(
+            controls=self._controls,
+            frames=frames,
+            numbers=json.dumps(frames.frames, separators=(",", ":")),
+            first=markup(self.first),
+            style=self.style,
+            colors=self.style.colors,
+            words=words,
+            faces=faces,
+            family=family,
+        )
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write one .html file that needs no network."""
         format_of(path, ["html"])
+        title = self.style.title or self.style.say("explore.name")
         with replacing(path) as draft:
-            draft.write_bytes(self._render("document.html").encode())
+            draft.write_bytes(web_page(self.html(), title, self.style).encode())
         return Path(path)
 
     _repr_html_ = html
 
     def __repr__(self) -> str:
         return f"<Explorer of {len(self)} frames: .save('page.html') writes it>"
-
-    def _render(self, template: str) -> str:
-        import jinja2  # slow to import
-
-        frames, style = self._frames, self.style
-        sizes = [len(control.values) for control in self._controls.values()]
-        shown = [*frames.parts, *frames.shells, *style.words["explore"].values()]
-        for name, control in self._controls.items():
-            shown += [name, control.label, *control.names]
-        faces, family = font_css("".join(shown))
-        loader = jinja2.FileSystemLoader(Path(__file__).parent)
-        environment = jinja2.Environment(loader=loader, autoescape=True)
-        environment.policies["json.dumps_kwargs"] = {"separators": ",:", "ensure_ascii": False}
-        return environment.get_template(template).render(
-            controls=list(zip(self._controls.items(), self._starts)),
-            frames=frames,
-            lists={"views": list(frames.views), "frames": frames.frames},
-            first=frames.markup(int(np.ravel_multi_index(self._starts, sizes))),
-            style=style,
-            colors=style.colors,
-            words=style.words["explore"],
-            faces=faces,
-            family=family,
-        )
 
 
 def explore(f: Callable[..., Any], /, **choices: Any) -> Explorer:
@@ -87,15 +77,15 @@ def explore(f: Callable[..., Any], /, **choices: Any) -> Explorer:
 
     if not choices:
         raise TypeError("give the values of at least one argument: explore(f, lr=[0.1, 0.5])")
-    controls = {name: as_control(values) for name, values in choices.items()}
+    defaults = {name: p.default for name, p in inspect.signature(f).parameters.items()}
+    controls = {name: as_control(values, defaults.get(name)) for name, values in choices.items()}
     sizes = [len(control.values) for control in controls.values()]
     if (total := math.prod(sizes)) > MOST_COMBINATIONS:
         raise too_many(f"{' × '.join(map(str, sizes))} makes {total:,}")
     if sum(isinstance(control, Stepper) for control in controls.values()) > 1:
         raise ValueError("only one argument can be a Stepper")
-    parameters = inspect.signature(f).parameters
-    starts = [_start(control, parameters.get(name)) for name, control in controls.items()]
 
+    starts = [control.start or 0 for control in controls.values()]
     frames, opening = Frames(), np.ravel_multi_index(starts, sizes)
     combinations = product(*(control.values for control in controls.values()))
     with tqdm(combinations, total=total, delay=QUIET_SECONDS, disable=None, leave=False) as bar:
@@ -110,12 +100,4 @@ def explore(f: Callable[..., Any], /, **choices: Any) -> Explorer:
                 raise
             if index == opening:
                 first = shown
-    return Explorer(controls, starts, frames, first)
-
-
-def _start(control: Control, parameter: inspect.Parameter | None) -> int:
-    if control.start is not None:
-        return control.start
-    if parameter is None or isinstance(control, Stepper):
-        return 0
-    return control.position(parameter.default) or 0
+    return Explorer(controls, frames, first)

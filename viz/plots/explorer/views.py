@@ -1,57 +1,38 @@
 """Every frame of a page, with whatever repeats between frames stored once."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from html import escape
-from typing import Any, Generic, TypeVar
+from typing import Any
 from xml.etree import ElementTree
 
 from viz.decks.stage import svg_of_shape
-from viz.drawing import Picture, Shape, Style
+from viz.drawing import Picture, Shape
 from viz.plots.charts import Plot
 from viz.plots.tables import Table
-
-Item = TypeVar("Item", bound=Hashable)
-
-
-class Stock(Generic[Item]):
-    """Distinct items, numbered as they arrive."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[Item, int] = {}
-
-    def add(self, item: Item) -> int:
-        return self.numbers.setdefault(item, len(self.numbers))
-
-    def __iter__(self) -> Iterator[Item]:
-        return iter(self.numbers)
 
 
 class Frames:
     """A frame lists its views. A view is a shell (an empty <svg>, or HTML) and the parts in it."""
 
     def __init__(self) -> None:
-        self.parts: Stock[str] = Stock()
-        self.shells: Stock[str] = Stock()
-        self.views: Stock[tuple[int, ...]] = Stock()
-        self.frames: list[list[int]] = []
-        self.style: Style | None = None  # of the first picture or table
+        self.shells: dict[str, int] = {}  # each with its number
+        self.parts: dict[str, int] = {}
+        self.frames: list[list[list[int]]] = []
 
     def add(self, shown: list[Any]) -> None:
         frame = []
         for item in shown:
             for shell, parts in _views(item):
-                frame.append(self.views.add((self.shells.add(shell), *map(self.parts.add, parts))))
-            self.style = self.style or getattr(item, "style", None)
+                inside = [self.parts.setdefault(part, len(self.parts)) for part in parts]
+                frame.append([self.shells.setdefault(shell, len(self.shells)), *inside])
         self.frames.append(frame)
 
-    def markup(self, frame: int) -> str:
-        """One frame in full, for a reader whose scripts do not run."""
-        parts, shells, views = list(self.parts), list(self.shells), list(self.views)
-        return "".join(
-            shells[shell].replace("</svg>", "".join(parts[i] for i in inside) + "</svg>")
-            for shell, *inside in (views[view] for view in self.frames[frame])
-        )
+
+def markup(shown: list[Any]) -> str:
+    """One frame in full, for a reader whose scripts do not run."""
+    views = (view for item in shown for view in _views(item))
+    return "".join(shell.replace("</svg>", "".join(parts) + "</svg>") for shell, parts in views)
 
 
 def _views(item: Any) -> list[tuple[str, list[str]]]:

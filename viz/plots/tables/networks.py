@@ -8,7 +8,7 @@ import numpy as np
 import nn
 from autodiff import identity, number, softmax, subscript
 from viz.drawing import Options, Style
-from viz.plots.inputs import digits_to_show, floats, texts
+from viz.plots.inputs import digits_to_show, floats, row_names
 from viz.plots.tables.table import Table
 
 MOST_TERMS = 8  # of a sum that is written out
@@ -34,16 +34,16 @@ def forward_table(
     nodes = _node_names([s.shape[1] for s in sums])
     if len(inputs) > 1:
         headers = [*(f"x{subscript(i + 1)}" for i in range(inputs.shape[1])), *nodes]
-        cases = _cases(names, len(inputs))
+        cases = row_names(names, len(inputs))
         rows = [[case, *row] for case, row in zip(cases, np.hstack(signals).tolist())]
         return Table([style.say("tables.case"), *headers], rows, **options)
 
     rows = []
     for depth, (linear, activation) in enumerate(layers):
         before, totals, after = signals[depth][0], sums[depth][0], signals[depth + 1][0]
+        name = style.words["ops"].get(activation.symbol, activation.symbol)
         biases = [None] * len(totals) if linear.bias is None else linear.bias.data
         for weights, bias, total, output in zip(linear.weight.data, biases, totals, after):
-            name = style.say("tables.identity") if activation is identity else activation.symbol
             working = _sum_written_out(weights, before, bias, style)
             rows.append([nodes[len(rows)], working, float(total), name, float(output)])
     keys = ("node", "working", "sum", "activation", "output")
@@ -72,7 +72,7 @@ def loss_table(
         guesses, truths = guesses[None], truths[None]
     headers = [style.say(f"tables.{key}") for key in ("case", "target", "prediction")]
     rows = []
-    for case, guess, truth in zip(_cases(names, len(guesses)), guesses, truths):
+    for case, guess, truth in zip(row_names(names, len(guesses)), guesses, truths):
         each = floats(loss(guess[None], truth[None]), "the loss").item()
         guess, truth = guess.squeeze(), truth.squeeze()
         working = _working(loss, guess, truth, style)
@@ -118,10 +118,6 @@ def _target(loss: Any, truth: np.ndarray, classes: Sequence[Any] | None) -> Any:
     if not 0 <= index < len(classes):
         raise ValueError(f"a target is class {index:g}, but classes has {len(classes)} names")
     return str(list(classes)[int(index)])
-
-
-def _cases(names: Iterable[Any] | None, total: int) -> list[str]:
-    return texts(range(1, total + 1) if names is None else names, total, "names")
 
 
 def _layers(model: Any) -> list[tuple[nn.Linear, Any]]:

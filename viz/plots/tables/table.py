@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from nn.files import replacing
-from viz.drawing import Options, Picture, Style
+from viz.drawing import Options, Picture, Style, web_page
 from viz.drawing.picture import format_of
 from viz.plots.inputs import plain
 from viz.plots.tables import markup
@@ -99,14 +99,10 @@ class Table:
     _repr_html_ = html
 
     def _page(self) -> str:
-        return f'<!doctype html>\n<meta charset="utf-8">\n{self.html()}'
+        return web_page(self.html(), self.style.title or ", ".join(self.headers), self.style)
 
     def _written(self) -> markup.Written:
-        numeric = [  # a column of numbers may end in a word
-            all(isinstance(row[i], Real) or str(row[i]) in ("", "None") for row in self.rows[:-1])
-            and any(isinstance(row[i], Real) for row in self.rows)
-            for i in range(len(self.headers))
-        ]
+        numeric = [_is_numeric([row[i] for row in self.rows]) for i in range(len(self.headers))]
         rows = [[self._cell(cell) for cell in row] for row in [self.headers, *self.rows]]
         return markup.Written(rows, numeric, self._cell(self.style.title), self._cell(self.note))
 
@@ -120,6 +116,12 @@ class Table:
         if isinstance(cell, Integral):
             return str(cell).replace("-", "−")
         return self.style.number(cell) if isinstance(cell, Real) else markup.one_line(str(cell))
+
+
+def _is_numeric(column: list[Any]) -> bool:
+    """A column of numbers may have blanks, and may end in a word."""
+    filled = [cell for cell in column[:-1] if cell is not None and str(cell)]
+    return all(isinstance(cell, Real) for cell in filled or column[-1:])
 
 
 def _from_columns(given: Any) -> tuple[list[Any], Iterable[Iterable[Any]]]:
