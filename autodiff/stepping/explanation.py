@@ -1,7 +1,7 @@
 """Why a gradient is what it is: the chain rule, written as a sum over paths."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,29 @@ from .paths import Path, find_paths, on_paths
 
 LONGEST_PATH = 9  # steps; a longer path shows only its two ends
 Row = tuple[str, str]  # what stands to the left of the aligned column, and to the right
+
+PHRASES = {
+    "one": "1 path",
+    "several": "{count} paths",
+    "about": "about {count} paths",
+    "along": "along {paths}",
+    "sum_of": "the sum of {paths}",
+    "path": "path {number}:",
+    "long_path": "path {number}, of {count} arcs:",
+    "rest": "the rest, {paths}:",
+    "sum": "sum:",
+    "warning": "warning:",
+    "not_linear": "these miss the total, so a rule is not linear in grad",
+    "factors": "three factors:",
+    "loss_slope": "the loss's slope at the node",
+    "activation_slope": "the activation's slope",
+    "carried": "the value carried",
+}
+Say = Callable[..., str]  # from the key of a phrase, and its fields, to its text
+
+
+def _english(key: str, **fields: object) -> str:
+    return PHRASES[key].format(**fields)
 
 
 def explain(root: Value, leaf: Value | str, most: int = 6) -> "Explanation":
@@ -47,13 +70,14 @@ class Explanation:
         else:
             self.total = public(seed if leaf is root else np.zeros_like(leaf))
 
-    def text(self, digits: int = 4) -> str:
-        rows = _Writer(self, TEXT, digits).rows()
+    def text(self, digits: int = 4, say: Say = _english) -> str:
+        """`say` can put the phrases into another language."""
+        rows = _Writer(self, TEXT, digits, say).rows()
         return "\n".join(f"{left} {right}" if left else f"  {right}" for left, right in rows)
 
     def latex(self, digits: int = 4) -> str:
         """For math mode, with amsmath."""
-        rows = _Writer(self, LATEX, digits).rows()
+        rows = _Writer(self, LATEX, digits, _english).rows()
         lines = (f"&{left} {right}" if left else rf"&\quad {right}" for left, right in rows)
         return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
@@ -67,40 +91,42 @@ class Explanation:
 class _Writer:
     """The rows of an explanation, in one notation."""
 
-    def __init__(self, explanation: Explanation, notation: Text, digits: int) -> None:
-        self.it, self.notation, self.digits = explanation, notation, digits
+    def __init__(self, explanation: Explanation, notation: Text, digits: int, say: Say) -> None:
+        self.it, self.notation, self.digits, self.say = explanation, notation, digits, say
         self.times = notation.sign(" × ")
 
     def rows(self) -> Iterator[Row]:
-        it, words = self.it, self.notation.words
-        along = words(f", {'the sum of' if it.count > 1 else 'along'} {_paths(it.count)}")
-        yield self.slope(it.root, it.leaf), f"= {self.number(it.total)}{along}"
+        it, words = self.it, self.words
+        along = self.say("sum_of" if it.count > 1 else "along", paths=self.counted(it.count))
+        total = self.number(it.total) + self.notation.words(f", {along}")
+        yield self.slope(it.root, it.leaf), f"= {total}"
         if not it.steps:
             return
         for i, path in enumerate(it.paths, 1):
             yield from self.path(i, path)
         shares = [path.product for path in it.paths]
         if others := it.count - len(it.paths):
-            yield words(f"the rest, {_paths(others)}:"), self.factor(it.rest)
+            yield words("rest", paths=self.counted(others)), self.factor(it.rest)
             shares.append(it.rest)
         if not others and not _add_up(shares, it.total):
-            yield words("warning:"), words("these miss the total, so a rule is not linear in grad")
+            yield words("warning"), words("not_linear")
         elif len(shares) > 1 and not it.leaf.shape:
             terms = " + ".join(map(self.factor, shares))
-            yield words("sum:"), f"{terms} = {self.number(it.total)}"
+            yield words("sum"), f"{terms} = {self.number(it.total)}"
         yield from self.three_factors()
 
     def path(self, i: int, path: Path) -> Iterator[Row]:
         steps: list[Step | None] = list(path.steps)
-        title = f"path {i}:"
+        title = self.words("path", number=i)
         if len(steps) > LONGEST_PATH:
-            title, steps[3:-3] = f"path {i}, of {len(steps):,} arcs:", [None]
+            title = self.words("long_path", number=i, count=f"{len(steps):,}")
+            steps[3:-3] = [None]
 
         def each(write: Any) -> list[str]:
             return [write(step) if step else self.notation.sign("…") for step in steps]
 
         stops = [self.name(self.it.root), *each(lambda step: self.name(step.input))]
-        yield self.notation.words(title), self.notation.sign(" → ").join(stops)
+        yield title, self.notation.sign(" → ").join(stops)
         if any(step and (step.node.shape or step.input.shape) for step in steps):
             yield from (("", line) for line in each(self.array_step))
         else:
@@ -122,11 +148,8 @@ class _Writer:
         if len(uses) > len(it.paths) or not all(map(_is_weight, uses)):
             return
         into = {step.input: step for step in it.steps}
-        meanings = "the loss's slope at the node", "the activation's slope", "the value carried"
-        yield (
-            self.notation.words("three factors:"),
-            self.times.join(map(self.notation.words, meanings)),
-        )
+        meanings = map(self.words, ("loss_slope", "activation_slope", "carried"))
+        yield self.words("factors"), self.times.join(meanings)
         for use in uses:
             if activation := _activation_after(use, into, it.root):
                 node, upstream = activation.node, activation.upstream
@@ -139,6 +162,15 @@ class _Writer:
                 self.number(use.contribution),
             ]
             yield "", " = ".join(sides)
+
+    def words(self, key: str, **fields: object) -> str:
+        return self.notation.words(self.say(key, **fields))
+
+    def counted(self, paths: int) -> str:
+        if paths < 10**18:
+            return self.say("one") if paths == 1 else self.say("several", count=f"{paths:,}")
+        exponent, fraction = divmod(math.log10(paths), 1)  # it may be too large for a float
+        return self.say("about", count=f"{10**fraction:.3g}e{exponent:.0f}")
 
     def name(self, node: Value) -> str:
         return self.notation.name(self.it.names[node])
@@ -186,10 +218,3 @@ def _activation_after(use: Step, into: dict[Value, Step], root: Value) -> Step |
     if step is None or step.is_fork or step.node.shape or step.node is root:
         return None
     return step if len(step.node.operands) == 1 and step.node.operands[0] is step.input else None
-
-
-def _paths(count: int) -> str:
-    if count < 10**18:
-        return f"{count:,} path{'' if count == 1 else 's'}"
-    exponent, fraction = divmod(math.log10(count), 1)  # it may be too large for a float
-    return f"about {10**fraction:.3g}e{exponent:.0f} paths"
