@@ -19,6 +19,7 @@ from viz.drawing.figures import plotting
 from viz.drawing.fonts import LINE_HEIGHT, shorten, text_size, text_width, wrap
 from viz.drawing.picture import Picture
 from viz.drawing.scene import Arrow, Box, Detail, Frame, Scene, Shape, Text
+from viz.drawing.signatures import is_untouched, signed
 from viz.drawing.slide import Slide, diagram, room
 from viz.drawing.style import Options, Style
 from viz.drawing.webfonts import font_css
@@ -42,10 +43,12 @@ __all__ = [
     "blend",
     "diagram",
     "font_css",
+    "is_untouched",
     "languages",
     "plotting",
     "room",
     "shorten",
+    "signed",
     "template",
     "text_size",
     "text_width",

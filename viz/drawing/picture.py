@@ -2,14 +2,21 @@
 
 import io
 import os
+import zlib
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from nn.files import replacing
 from viz.drawing.figures import svg_of, themed
 from viz.drawing.style import Style
+
+SETTINGS: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},  # on flat colours, as small and quicker
+}
 
 
 class Picture:
@@ -45,8 +52,7 @@ class Picture:
             if format == "svg":
                 return svg_of(self.figure).encode()
             file = io.BytesIO()
-            undated = {"CreationDate": None} if format == "pdf" else None
-            self.figure.savefig(file, format=format, dpi=dpi or "figure", metadata=undated)
+            self.figure.savefig(file, format=format, dpi=dpi, **SETTINGS.get(format, {}))
             return file.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:

@@ -98,9 +98,8 @@ class Text:
     align: Literal["left", "center", "right"] = "center"
 
     def placed(self, scale: float, left: float, top: float) -> "Text":
-        return replace(
-            self, x=left + scale * self.x, y=top + scale * self.y, size=scale * self.size
-        )
+        x, y = left + scale * self.x, top + scale * self.y
+        return replace(self, x=x, y=y, size=scale * self.size)
 
     def baselines(self) -> Iterator[tuple[str, float]]:
         """Each line, with the y that its letters stand on."""

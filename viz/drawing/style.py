@@ -102,6 +102,10 @@ class Style:
                 f"{key} in language {self.lang} must be text with {allowed}, not {phrase!r}"
             ) from None
 
+    def paths(self, explanation: autodiff.Explanation) -> str:
+        """A gradient's paths, in this style's language and digits."""
+        return explanation.text(self.digits, lambda key, **of: self.say(f"paths.{key}", **of))
+
 
 def _check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
