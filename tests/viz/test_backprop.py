@@ -1,6 +1,7 @@
 import autodiff as ad
 import viz
 from autodiff import Value
+from autodiff.stepping.explanation import PHRASES
 
 
 def forked(name="x", **options):
@@ -92,3 +93,17 @@ def test_the_page(page, tmp_path):
     assert "= 8, the sum of 3 paths" in page.inner_text(".deck-detail-text")
     assert {"arc0", "arc1", "arc3"} <= lit()
     assert lit().isdisjoint({"arc2", "node1"})
+
+
+def test_the_paths_are_in_the_pages_language(page, tmp_path):
+    def paths(lang):
+        page.goto(forked(lang=lang).save(tmp_path / f"{lang}.html").as_uri())
+        page.click("[data-key='node0/name'] text")
+        return page.inner_text(".deck-detail-text")
+
+    assert paths("ko").startswith("∂L/∂x = 8, 경로 3개의 합\n경로 1: L → square → x")
+    assert "path" not in paths("ko")
+
+
+def test_english_pages_word_the_paths_as_explain_does():
+    assert viz.words("en")["paths"] == PHRASES

@@ -293,3 +293,44 @@ def test_a_cut_follows_the_gradient_back_past_a_shared_weight():
 def test_an_operand_with_an_ordinary_name_is_written_whole():
     error = Value(6, "prediction") - Value(10, "target")
     assert written(viz.graph(error), "node/op") == ["prediction − target"]
+
+
+def test_a_name_can_be_typed_without_subscripts():
+    picture = viz.graph(student_loss(), highlight="w11", around="yhat")
+    assert line(picture, "caption").endswith("∂w₁₁ = −5522")
+
+
+def test_korean_names_the_ops():
+    loss = nn.mse_loss(ad.identity(Value(1)), 3)
+    assert written(viz.graph(loss, lang="ko"), "node/op") == ["항등 함수", "제곱오차"]
+
+
+def test_micrograds_example_is_whole(measure):
+    a, b = Value(-4.0), Value(2.0)
+    c = a + b
+    d = a * b + b**3
+    c += c + 1
+    c += 1 + c + (-a)
+    d += d * 2 + (b + a).relu()
+    d += 3 * d + (b - a).relu()
+    f = (c - d) ** 2
+    picture = viz.graph(f / 2.0 + 10.0 / f)
+    measure(picture).check(8)
+    assert line(picture, "note") == ""
+    assert {"138.8", "645.6"} <= set(written(picture, "node/gradient"))
+
+
+@pytest.mark.parametrize("direction", ["LR", "RL", "TB", "BT"])
+def test_arrowheads_keep_apart(direction):
+    artists = viz.graph(student_loss(), direction=direction).figure.artists
+    heads = [a.get_path() for a in artists if len(a.get_path().vertices) == 4 and not a.get_lw()]
+    assert len(heads) == 27
+    assert not any(a.intersects_path(b) for a, b in combinations(heads, 2))
+
+
+def test_nan_and_inf_gradients_are_written_as_that(measure):
+    x = Value(0.0)
+    with np.errstate(all="ignore"):
+        picture = viz.graph(x.sqrt() - x.sqrt(), local=True)
+    measure(picture).check(11)
+    assert written(picture, "node/gradient")[0] == "−inf + inf = nan"

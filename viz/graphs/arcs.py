@@ -11,6 +11,7 @@ import numpy as np
 
 import autodiff
 from autodiff import Step, Value
+from viz.drawing.notation import as_typed
 
 Choice = Value | str  # a node, or its name
 
@@ -99,6 +100,8 @@ class Graph:
 
     def _named(self, name: str, option: str) -> Value:
         found = [node for node, its_name in self.names.items() if its_name == name]
+        if not found:
+            found = [node for node in self.names if as_typed(self.names[node]) == as_typed(name)]
         if len(found) > 1:
             raise ValueError(f"{option}: {len(found)} nodes are called {name!r}. Pass the Value.")
         if not found:

@@ -7,6 +7,7 @@ import autodiff
 from autodiff import Step, Value
 from viz.decks import Deck, animate
 from viz.drawing import Detail, Frame, Options, Style
+from viz.drawing.notation import equation
 from viz.graphs.arcs import Choice, Graph
 from viz.graphs.fitting import fitted, note, scene_of
 from viz.graphs.labels import Labels
@@ -88,20 +89,16 @@ def _details(labels: Labels) -> Iterator[tuple[str, Detail]]:
 def _about_arc(step: Step, style: Style) -> str:
     say, node = style.say, step.names[step.node]
     made = autodiff.working(step.node, step.names, style.digits)
-    forward = _equation(node, made.text, made.worked, style.number(step.node.data))
+    forward = equation(node, made.text, made.worked, style.number(step.node.data))
     lines = [say("backprop.made", working=forward)]
     if step.local is not None:
         rule, slope = step.written(style.digits), f"∂{node}/∂{step.names[step.input]}"
-        working = _equation(slope, rule.text, rule.worked, style.number(step.local))
+        working = equation(slope, rule.text, rule.worked, style.number(step.local))
         lines.append(say("backprop.local", working=working))
     lines.append(say("backprop.back", working=_arithmetic(step, style)))
     source = step.source
     lines.append(say("backprop.source", source=source) if source else say("backprop.no_source"))
     return "\n".join(lines)
-
-
-def _equation(*sides: str) -> str:
-    return " = ".join(dict.fromkeys(side for side in sides if side))
 
 
 def _about_leaf(leaf: Value, view: View, style: Style) -> Detail:
@@ -111,6 +108,6 @@ def _about_leaf(leaf: Value, view: View, style: Style) -> Detail:
         advice = style.say("backprop.too_many", count=len(steps))
         text = f"{gradients_of(graph, [leaf], style)}\n{advice}"
     else:
-        text = autodiff.Explanation(graph.root, leaf, steps, dict(graph.names)).text(style.digits)
+        text = style.paths(autodiff.Explanation(graph.root, leaf, steps, dict(graph.names)))
     title = style.say("backprop.paths", leaf=graph.names[leaf], root=graph.names[graph.root])
     return Detail(title, text, view.keys_on({leaf, *(step.node for step in steps)}))

@@ -60,7 +60,11 @@ def _best_fit(labels: Labels, captions: Sequence[str]) -> Fit:
         return Fit(drawing.labels, SIZE * slide.scale)
 
     drawings = [wide] if wide.lines == narrow.lines else [wide, narrow]
-    return max(map(fit, drawings), key=lambda found: min(found.text_size, AMPLE))
+    best = max(map(fit, drawings), key=lambda found: min(found.text_size, AMPLE))
+    if best.text_size >= SMALLEST_WHOLE or labels.view.is_cut:
+        return best
+    compact = fit(Drawing(replace(best.labels, compact=True)))
+    return compact if compact.text_size > best.text_size else best
 
 
 def _to_depth(start: View, depth: int) -> View:

@@ -9,6 +9,7 @@ import numpy as np
 import autodiff
 from autodiff import Step, Value
 from viz.drawing import Style, shorten, text_width
+from viz.drawing.notation import bracketed
 from viz.graphs.arcs import Arc
 from viz.graphs.views import View
 
@@ -38,6 +39,7 @@ class Labels:
     local: bool = False  # whether arcs show upstream × local
     blanks: Collection[Value] = ()  # the nodes whose gradients are left to the reader
     width: float = WIDE
+    compact: bool = False  # no pointers and slim margins, to keep a long graph whole
 
     def of_node(self, node: Value) -> list[Line]:
         """A node has numbers of its own only where no single arc shows them."""
@@ -69,7 +71,7 @@ class Labels:
         root = shorten(self.view.graph.names[self.view.graph.root], SIZE, NAME_WIDTH)
         gradient = say("graph.factors" if self.local else "graph.gradient", root=root)
         lines = [
-            Line("value", FORWARD[self.style.direction].format(say("graph.value")), colors.value),
+            Line("value", self._forward(say("graph.value")), colors.value),
             Line("gradient", self._backward(gradient), colors.gradient),
         ]
         if any(arc.step is None for arc in self.view.arcs):
@@ -103,7 +105,7 @@ class Labels:
         if not self.local or step.local is None:
             return contribution
         upstream, local = (BLANK if blank else self._number(x) for x in (step.upstream, step.local))
-        local = f"({local})" if local.startswith("−") else local
+        local = bracketed(local)
         product = f"{upstream}\t× {local}" if step.node.shape else f"{upstream} × {local}"
         if step.node.shape not in ((), step.input.shape):
             product = f"Σ({product})"  # broadcasting, undone
@@ -131,15 +133,16 @@ class Labels:
     def _operand(self, arc: Arc) -> str:
         if arc.tail is not None:
             return shorten(self.view.graph.names[arc.tail], SIZE, NAME_WIDTH - 2 * SIZE)
-        number = "[…]" if np.ndim(arc.value) else self.style.number(arc.value)
-        return f"({number})" if number.startswith("−") else number
+        return "[…]" if np.ndim(arc.value) else bracketed(self.style.number(arc.value))
 
     def _value(self, x: Any) -> Line:
-        text = FORWARD[self.style.direction].format(self._number(x))
-        return Line("value", text, self.style.colors.value)
+        return Line("value", self._forward(self._number(x)), self.style.colors.value)
+
+    def _forward(self, text: str) -> str:
+        return text if self.compact else FORWARD[self.style.direction].format(text)
 
     def _backward(self, text: str) -> str:
-        return BACKWARD[self.style.direction].format(text)
+        return text if self.compact else BACKWARD[self.style.direction].format(text)
 
     def _number(self, x: Any) -> str:
         text = self.style.number(x)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-Point = tuple[float, float]
+from viz.drawing.scene import Point
 
 PORTS = {  # where a line enters a label, and where it leaves
     "LR": ("line:w", "line:e"),

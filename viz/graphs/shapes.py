@@ -1,7 +1,6 @@
 """A view as a scene. Each arc runs through its own label: value above, gradient below."""
 
-import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from autodiff import Value
@@ -9,9 +8,11 @@ from viz.drawing import Arrow, Box, Scene, Shape, Text, text_size, text_width
 from viz.graphs.arcs import Arc
 from viz.graphs.labels import SIZE, Labels, Line
 from viz.graphs.placing import Block, Point, place
+from viz.graphs.tips import Curve, arriving
 
 TIGHT, LOOSE = (11, 5), (70, 16)  # the least and the most room between layers, and within one
 HEAD = 8
+HEAD_ROOM = 1.5 * HEAD  # from one tip to the next
 RADIUS = 9  # of the corners of an op's node
 CLEARANCE = 4  # between a label's two parts, so that a lit line does not touch them
 LEGEND_GAP = 2 * SIZE
@@ -24,13 +25,14 @@ class Drawing:
         self.labels, self.view, self.colors = labels, labels.view, labels.style.colors
         self.direction = labels.style.direction
         self.sideways = self.direction in ("LR", "RL")
+        self.margin = 2 if labels.compact else 8  # beside a label's text
         self.lines: dict[str, list[Line]] = {}
         self.blocks: dict[str, Block] = {}
         self.links: list[tuple[str, str]] = []
         for arc, key in self.view.arcs.items():
             self._add_arc(arc, key)
         for node, key in self.view.nodes.items():
-            block = self._measure(key, labels.of_node(node), padding=(14, 6))
+            block = self._measure(key, labels.of_node(node), padding=(self.margin + 6, 6))
             # Keep operands in their written order, unless a fork's arcs would cross for it.
             tails = [arc.tail for arc in self.view.graph.into(node) if arc.tail is not None]
             forks = any(self.view.shown_out[tail] > 1 for tail in tails)
@@ -43,7 +45,7 @@ class Drawing:
             self.blocks[tail] = self._measure(tail, lines, padding=(12, 0))
             self.links.append((tail, head))
         else:
-            block = self._measure(key, lines, padding=(8, CLEARANCE))
+            block = self._measure(key, lines, padding=(self.margin, CLEARANCE))
             self.blocks[key] = block._replace(through=_extent(lines[0])[1] + CLEARANCE / 2)
             self.links += [(tail, key), (key, head)]
 
@@ -54,7 +56,7 @@ class Drawing:
 
     def _widened(self, block: Block, node: Value) -> Block:
         """Give each arrowhead that arrives a place of its own."""
-        needed = 1.5 * HEAD * self.view.shown_in[node]
+        needed = HEAD_ROOM * self.view.shown_in[node]
         if self.sideways:
             return block._replace(height=max(block.height, needed))
         return block._replace(width=max(block.width, needed))
@@ -92,36 +94,38 @@ class Drawing:
         return widened(0, along, len(layers)), widened(1, across, 3 * max(layers.values()))
 
     def _shapes(self) -> Iterator[Shape]:
-        colors, curves = self.colors, iter(self.placed.curves)
-        for arc, key in self.view.arcs.items():
-            if arc.step is None:
-                yield from self._constant(arc, self._touching(arc.head, next(curves)))
-            else:
-                yield from self._arc(key, next(curves), self._touching(arc.head, next(curves)))
-        for node, key in self.view.nodes.items():
-            fill = colors.panel if node.op else colors.background
-            cut = self.view.left_out(node) > 0
-            radius = RADIUS if node.op else 2
-            yield Box(key, *self._rectangle(key), fill, colors.ink, 1.5, radius, dashed=cut)
-            yield from self._stacked(key)
+        boxes = {node: self._node_box(node) for node in self.view.nodes}
+        curves = iter(self.placed.curves)  # in the order of the links
+        to_label: dict[Arc, Curve] = {}
+        to_node: dict[Value, dict[Arc, Curve]] = defaultdict(dict)
+        for arc in self.view.arcs:
+            if arc.step:
+                to_label[arc] = next(curves)
+            to_node[arc.head][arc] = next(curves)
 
-    def _touching(self, node: Value, curve: list[Point]) -> list[Point]:
-        """Graphviz ends a curve at a square box, which near a corner is short of the round one."""
-        x, y, width, height = self._rectangle(self.view.nodes[node])
-        tip, reach_x, reach_y = curve[-1], width / 2 - RADIUS, height / 2 - RADIUS
-        inner_x = min(max(tip[0], x - reach_x), x + reach_x)
-        inner_y = min(max(tip[1], y - reach_y), y + reach_y)
-        excess = 1 - RADIUS / max(math.dist(tip, (inner_x, inner_y)), RADIUS)
-        dx, dy = excess * (inner_x - tip[0]), excess * (inner_y - tip[1])
-        return [*curve[:-2], *((px + dx, py + dy) for px, py in curve[-2:])]
+        for node, ends in to_node.items():
+            for arc, end in zip(ends, arriving(list(ends.values()), boxes[node], HEAD_ROOM)):
+                if arc.step:
+                    yield from self._arc(self.view.arcs[arc], to_label[arc], end)
+                else:
+                    yield from self._constant(arc, end)
+        for box in boxes.values():
+            yield box
+            yield from self._stacked(box.key)
 
-    def _constant(self, arc: Arc, curve: list[Point]) -> Iterator[Shape]:
+    def _node_box(self, node: Value) -> Box:
+        key, colors = self.view.nodes[node], self.colors
+        fill, radius = (colors.panel, RADIUS) if node.op else (colors.background, 2)
+        is_cut = self.view.left_out(node) > 0
+        return Box(key, *self._rectangle(key), fill, colors.ink, 1.5, radius, dashed=is_cut)
+
+    def _constant(self, arc: Arc, curve: Curve) -> Iterator[Shape]:
         key, colors = self.view.tail_key(arc), self.colors
         yield Arrow(self.view.arcs[arc], curve, colors.muted, 1, HEAD, dashed=True, curved=True)
         yield Box(key, *self._rectangle(key), colors.background, colors.faint, 1, 3)
         yield from self._stacked(key)
 
-    def _arc(self, key: str, before: list[Point], after: list[Point]) -> Iterator[Shape]:
+    def _arc(self, key: str, before: Curve, after: Curve) -> Iterator[Shape]:
         points = [*before, before[-1], after[0], *after]  # a straight piece joins the two
         arrow = Arrow(f"{key}/line", points, self.colors.muted, 1.4, HEAD, curved=True)
         label = Box(key, *self._rectangle(key), self.colors.panel, line=0, radius=4)
