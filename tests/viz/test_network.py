@@ -341,7 +341,17 @@ def test_bad_input_is_named(arguments, message):
         viz.network(**{"model": nn.student_network(), "x": X[0], "y": Y[0], **arguments})
 
 
+def test_a_classifier_says_which_loss_it_got():
+    model, x = mlp([3, 4, 2], output="softmax"), [1, 2, 3]
+    assert texts(viz.network(model, x, [0, 1]))["loss/name"] == "MSE"
+    assert texts(viz.network(model, x, 1, nn.categorical_cross_entropy))["loss/name"] == "CE"
+    with pytest.raises(ValueError, match=r"pass loss=nn\.categorical_cross_entropy"):
+        viz.network(model, x, 1)
+    with pytest.raises(ValueError, match=r"pass loss=nn\.cross_entropy"):
+        viz.network(mlp([3, 4, 2]), [x, x], [1, 0])
+
+
 def test_korean_has_every_phrase():
     english, korean = viz.words("en"), viz.words("ko")
-    for table in ("network", "training", "deck"):
+    for table in ("network", "training", "deck", "graph", "backprop", "paths"):
         assert [key for key, text in korean[table].items() if text == english[table][key]] == []

@@ -20,6 +20,17 @@ def texts(picture):
     return {t.get_label().removesuffix("/text"): t.get_text() for t in picture.figure.texts}
 
 
+def true_lines(deck):
+    """Check each caption that ends in arithmetic, and count them."""
+    checked = 0
+    for caption in deck.captions:
+        *_, worked, result = ["", "", *caption.replace("−", "-").replace("×", "*").split(" = ")]
+        if re.fullmatch(r"[-+*().\de ]+", worked):
+            assert eval(worked) == pytest.approx(float(result), abs=1e-6)
+            checked += 1
+    return checked
+
+
 def test_the_step_goes_forward_back_and_forward_again(deck):
     phases = [re.match(r"Forward again|\w+", caption)[0] for caption in deck.captions]
     order = ["One", "Forward", "Loss", "Backward", "The", "Update", "Forward again"]
@@ -60,11 +71,46 @@ def test_it_ends_where_sgd_does_and_leaves_the_model_alone(vectorized, x, y):
     assert last["arc 1 0 0/weight"] == number(np.ravel(model.parameters()[0].data)[0])
 
 
-def test_the_model_is_put_back_when_the_new_loss_fails():
-    model = nn.MLP.from_weights([[[0.5]]])
-    with pytest.raises(ValueError, match="from 0 to 1"):
-        viz.training_step(model, 1, 1, lr=10, loss=nn.binary_cross_entropy)
-    assert model.parameters()[0].data == 0.5
+def test_the_model_never_moves():
+    model, seen = nn.MLP.from_weights([[[0.5]]]), []
+
+    def loss(prediction, y):
+        seen.append((prediction.data, model.parameters()[0].data))
+        return (prediction - y) ** 2
+
+    viz.training_step(model, 1, 1, lr=0.25, loss=loss)
+    assert seen == [(0.5, 0.5), (0.75, 0.5)]
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_a_penalty_sees_the_new_weights_which_are_then_put_back(vectorized):
+    model = nn.MLP.from_weights([[[2]]])
+    model = model.vectorized() if vectorized else model
+    (w,) = model.parameters()
+
+    def loss(prediction, y):
+        if w.item() < 0:
+            raise ValueError("overshot")
+        return nn.mse_loss(prediction, y) + (w**2).sum()
+
+    assert viz.training_step(model, 1, 2, 0.125, loss).captions[-1].endswith("4 → 2.5")
+    with pytest.raises(ValueError, match="overshot"):
+        viz.training_step(model, 1, 2, 10, loss)
+    assert w.item() == 2
+
+
+@pytest.mark.parametrize("y", [1, [0, 1]])
+@pytest.mark.parametrize(
+    ("output", "loss", "line"),
+    [
+        ("softmax", nn.categorical_cross_entropy, "∂L/∂ŷ₂ = −y₂/ŷ₂ = −2"),
+        ("identity", nn.cross_entropy, "∂L/∂ŷ₂ = softmax(ŷ)₂ − y₂ = −0.5"),
+    ],
+)
+def test_cross_entropys_slope_reads_as_in_a_textbook(y, output, loss, line):
+    model = nn.MLP.from_weights([[[1], [1]]], output=output)
+    captions = viz.training_step(model, 1, y, loss=loss).captions
+    assert line in [caption.partition("\n")[2] for caption in captions]
 
 
 def test_too_large_a_rate_is_called_that():
@@ -91,13 +137,19 @@ def test_the_arithmetic_of_every_caption_is_true(measure, vectorized, output, y,
     measure(deck[-2]).check(11)
 
     precise = viz.training_step(model, [1, 2, 0.5], y, 0.1, loss, digits=8)
-    checked = 0
-    for caption in precise.captions:
-        *_, worked, result = ["", "", *caption.replace("−", "-").replace("×", "*").split(" = ")]
-        if re.fullmatch(r"[-+*().\de ]+", worked):
-            assert eval(worked) == pytest.approx(float(result), abs=1e-6)
-            checked += 1
-    assert checked >= 2 * 26 + 2 * 6
+    assert true_lines(precise) >= 2 * 26 + 2 * 6
+
+
+@pytest.mark.parametrize("activation", [lambda x: x * x.sigmoid(), lambda x: x * x])
+def test_an_activation_may_use_its_input_twice(activation):
+    first, second = nn.Linear.from_weights([[2, -1], [1, 3]]), nn.Linear.from_weights([[1, -2]])
+    deck = viz.training_step(nn.Sequential(first, activation, second), [1, -1], 2, digits=10)
+    assert true_lines(deck) >= 2 * 6 + 2 * 3
+
+
+def test_a_nan_is_not_blamed_on_the_learning_rate():
+    deck = viz.training_step(nn.student_network(), [np.nan, 1], 90)
+    assert "not a finite number" in deck.captions[-1]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """A deck's pictures as PDF, GIF, PowerPoint, or a folder of PNGs."""
 
-import hashlib
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,7 +10,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from nn.files import replacing
-from viz.drawing import Picture, Style
+from viz.drawing import Picture, Style, is_untouched, signed
 from viz.drawing.figures import themed
 
 GIF_DPI = 96
@@ -34,11 +32,11 @@ def write_gif(pictures: Sequence[Picture], style: Style, path: Path) -> None:
     size = (round(style.size[0] * GIF_DPI), round(style.size[1] * GIF_DPI))
 
     def flattened(picture: Picture) -> Image.Image:
-        image = Image.open(io.BytesIO(picture.render("png", dpi=GIF_DPI)))
+        image = Image.open(io.BytesIO(picture.render("tiff", dpi=GIF_DPI)))  # not compressed
         paper = Image.new("RGB", size, style.colors.background)
         fitted = ImageOps.contain(image, size)
         paper.paste(fitted, ((size[0] - fitted.width) // 2, (size[1] - fitted.height) // 2), fitted)
-        return paper.quantize()
+        return paper.quantize(method=Image.Quantize.MAXCOVERAGE)
 
     frames = map(flattened, pictures)
     first = next(frames)
@@ -67,10 +65,15 @@ def write_pptx(pictures: Sequence[Picture], notes: Sequence[str], style: Style, 
         slide.notes_slide.notes_text_frame.text = note
     dated = io.BytesIO()
     show.save(dated)
-    # Packed again without the time of day, so that the same deck gives the same bytes.
+    _repack(dated, path)
+
+
+def _repack(dated: io.BytesIO, path: Path) -> None:
+    """Write a zip file without its times of day, so that the same deck gives the same bytes."""
     with zipfile.ZipFile(dated) as source, zipfile.ZipFile(path, "w") as undated:
         for name in source.namelist():
-            undated.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+            packing = zipfile.ZIP_STORED if name.endswith(".png") else zipfile.ZIP_DEFLATED
+            undated.writestr(zipfile.ZipInfo(name), source.read(name), packing)
 
 
 def write_folder(pictures: Sequence[Picture], folder: Path) -> None:
@@ -79,7 +82,8 @@ def write_folder(pictures: Sequence[Picture], folder: Path) -> None:
         raise NotADirectoryError(f"cannot save a folder of PNGs to {folder}: it is a file")
     digits = max(3, len(str(len(pictures))))
     paths = [folder / f"step-{step:0{digits}}.png" for step in range(1, len(pictures) + 1)]
-    earlier = {path for path in folder.glob("step-*.png") if _is_untouched_frame(path)}
+    named = (path for path in folder.glob("*.png") if FRAME_NAME.fullmatch(path.name))
+    earlier = set(filter(is_untouched, named))
     for path in paths:
         if path.exists() and path not in earlier:
             raise FileExistsError(
@@ -88,28 +92,6 @@ def write_folder(pictures: Sequence[Picture], folder: Path) -> None:
             )
     with ExitStack() as drafts:  # no frame is replaced until all have been drawn
         for path, picture in zip(paths, pictures):
-            drafts.enter_context(replacing(path)).write_bytes(_signed(picture.render("png")))
+            drafts.enter_context(replacing(path)).write_bytes(signed(picture.render("png")))
     for path in earlier.difference(paths):
         path.unlink()
-
-
-_END = 12  # the bytes of a PNG's closing chunk
-
-
-def _signature(png: bytes) -> bytes:
-    """A PNG text chunk with a hash of the file, by which a later save knows its own frames."""
-    text = b"arcgrad frame\0" + hashlib.sha256(png).hexdigest().encode()
-    chunk = b"tEXt" + text
-    return len(text).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
-
-
-def _signed(png: bytes) -> bytes:
-    return png[:-_END] + _signature(png) + png[-_END:]
-
-
-def _is_untouched_frame(path: Path) -> bool:
-    if not (FRAME_NAME.fullmatch(path.name) and path.is_file()):
-        return False
-    content = path.read_bytes()
-    unsigned = content[: -_END - len(_signature(b""))] + content[-_END:]
-    return _signed(unsigned) == content

@@ -59,16 +59,16 @@ def stage_of_scene(
     keys = list({shape.key for shape in scene.shapes})
     before = ["hidden"] * len(shapes)
     for frame in frames:
-        states = {key: frame.state(key) for key in keys}
-        now: list[str] = [
-            "hidden"
-            if isinstance(shape, Text) and frame.texts.get(shape.key, usual) != shape.text
-            else states[shape.key]
-            for shape, usual in shapes
-        ]
+        states: dict[str, str] = {key: frame.state(key) for key in keys}
+        now = [states[s.key] if _is_shown(s, usual, frame) else "hidden" for s, usual in shapes]
         stage.changes.append({part: new for part, new in enumerate(now) if new != before[part]})
         before = now
     return stage
+
+
+def _is_shown(variant: Shape, usual: str, frame: Frame) -> bool:
+    """Of a Text's wordings, a frame shows one."""
+    return not isinstance(variant, Text) or variant.text == frame.texts.get(variant.key, usual)
 
 
 def _every_variant(scene: Scene, frames: Sequence[Frame]) -> list[tuple[Shape, str]]:

@@ -1,5 +1,6 @@
 """The frames of a training step, and what its page tells about each arc and weight."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 import autodiff
@@ -67,9 +68,8 @@ class Story:
     def _activation(self, layer: int, index: int) -> Frame:
         key, name = neuron_key(layer, index), self.reading.symbol(layer, index)
         self.hidden.discard(f"{key}/output/text")
-        return self._frame(
-            "activation", [key], neuron=name, working=self.write.output(layer, index)
-        )
+        working = self.write.output(layer, index)
+        return self._frame("activation", [key], neuron=name, working=working)
 
     def _backward(self, layer: int) -> Iterator[Frame]:
         reading, write = self.reading, self.write
@@ -80,9 +80,8 @@ class Story:
             key, name = neuron_key(layer, index), reading.symbol(layer, index)
             if reading.rows == 1:
                 self.hidden.discard(f"{key}/sum gradient")
-                yield self._frame(
-                    "through", [key], neuron=name, working=write.sum_gradient(layer, index)
-                )
+                working = write.sum_gradient(layer, index)
+                yield self._frame("through", [key], neuron=name, working=working)
             for place in reading.places(layer, index):
                 self.hidden.discard(f"{arc_key(place)}/gradient")
                 phrase = "arc" if reading.rows == 1 else "arc_rows"
@@ -97,10 +96,8 @@ class Story:
         else:
             onward = range(reading.sizes[layer + 1])
             phrase, lit = "from_arcs", [k for j in onward for k in _ends((layer + 1, j, index))]
-        working = self.write.output_gradient(layer, index)
-        return self._frame(
-            phrase, [key, *lit], neuron=reading.symbol(layer, index), working=working
-        )
+        name, working = reading.symbol(layer, index), self.write.output_gradient(layer, index)
+        return self._frame(phrase, [key, *lit], neuron=name, working=working)
 
     def _update(self) -> Iterator[Frame]:
         reading, number = self.reading, self.style.number
@@ -112,14 +109,14 @@ class Story:
 
         self.hidden, self.texts = self.gradients, dict(self.later)  # they were the old weights'
         old, new = reading.root.item(), self.new_loss
-        verdict = "better" if new < old else "same" if new == old else "worse"
         working = f"{reading.loss_symbol}: {' → '.join(self.write.told_apart(old, new))}"
-        yield self._frame(verdict, [LOSS], working=working)
+        yield self._frame(_verdict(old, new), [LOSS], working=working)
 
     def details(self) -> Iterator[tuple[str, Detail]]:
         reading, write, say = self.reading, self.write, self.style.say
         everything = [range(size) for size in reading.sizes]
         explanations: dict[autodiff.Value, str] = {}
+        has_arrays = any(step.node.shape for step in write.steps)  # then paths show no factors
         for place in reading.all_places():
             layer, index, _ = place
             key, weight = arc_key(place), reading.weight_name(place)
@@ -129,11 +126,11 @@ class Story:
             title = say("training.about_arc", weight=weight, neuron=reading.symbol(layer, index))
             yield key, Detail(title, "\n".join(lines), _ends(place))
 
-            parameter, at = reading.parameter(place)
+            parameter, _ = reading.parameter(place)
             if parameter not in explanations:
                 explanations[parameter] = write.paths(parameter)
             title = say("training.about_weight", weight=weight)
-            own = f"{write.three_factors(place)}\n" if at else ""  # the paths are a whole array's
+            own = f"{write.three_factors(place)}\n" if has_arrays else ""
             lit = paths_from(reading, place, everything)
             yield f"{key}/weight", Detail(title, own + explanations[parameter], lit)
 
@@ -142,6 +139,14 @@ class Story:
             text = "\n".join(part(layer, index) for part in parts)
             title = say("training.about_neuron", neuron=reading.name(layer, index))
             yield neuron_key(layer, index), Detail(title, text)
+
+
+def _verdict(old: float, new: float) -> str:
+    if not math.isfinite(new):  # the learning rate need not be to blame
+        return "not_finite"
+    if new == old:
+        return "same"
+    return "better" if new < old else "worse"
 
 
 def _ends(place: Place) -> list[str]:

@@ -1,13 +1,17 @@
 """`training_step`: forward, loss, backward arc by arc, update and new loss, as a deck."""
 
+import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
 from typing import Any, Unpack
 
+import numpy as np
+
 import autodiff
 import nn
+from autodiff import Value
 from viz.decks.deck import Deck, animate
 from viz.decks.story import Story
 from viz.drawing import Options, Style
@@ -42,10 +46,17 @@ def training_step(
     if before.parameter_count > MOST_PARAMETERS:
         raise _too_large(before)
 
-    with _updated(model, before, lr):
-        after = Reading(model, x, y, loss, names)
-        later = Writer(after, style).chart().texts()
-        new_weights = {place: after.weight(place) for place in after.all_places()}
+    moved = copy.deepcopy(model)
+    twins = dict(zip(model.parameters(), moved.parameters()))
+    for weight, twin in twins.items():
+        twin.data -= lr * before.gradients.get(weight, 0)
+    after = Reading(moved, x, y, loss, names)
+    if penalised := {weight: twin for weight, twin in twins.items() if weight in after.gradients}:
+        with _standing_in(penalised):
+            after = Reading(moved, x, y, loss, names)
+
+    later = Writer(after, style).chart().texts()
+    new_weights = {place: after.weight(place) for place in after.all_places()}
     writer = Writer(before, style, neuron_gradients=before.rows == 1, symbols=True, later=later)
     story = Story(writer, lr, new_weights, after.root.item())
     frames = list(story.frames())
@@ -56,20 +67,23 @@ def training_step(
 
 
 @contextmanager
-def _updated(model: nn.Module, reading: Reading, lr: float) -> Iterator[None]:
-    """Move the model's own weights for a moment: a loss may refer to them, as a penalty does."""
-    moving = [p for p in model.parameters() if p in reading.gradients]
-    saved = [p.data * 1 for p in moving]  # × 1 copies an array
+def _standing_in(twins: Mapping[Value, Value]) -> Iterator[None]:
+    """A penalty in the loss holds the model's own weights. Lend them their twins' numbers."""
+    saved = {weight: np.copy(weight.data) for weight in twins}
     try:
-        for p in moving:
-            p.data -= lr * reading.gradients[p]
+        for weight, twin in twins.items():
+            _write(weight, twin.data)
         yield
     finally:
-        for p, data in zip(moving, saved):
-            if p.shape:
-                p.data[...] = data  # in place, since the user may be holding this array
-            else:
-                p.data = data
+        for weight, data in saved.items():
+            _write(weight, data)
+
+
+def _write(weight: Value, data: Any) -> None:
+    if weight.shape:
+        weight.data[...] = data  # in place, since the user may be holding this array
+    else:
+        weight.data = data
 
 
 def _too_large(reading: Reading) -> ValueError:

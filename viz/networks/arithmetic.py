@@ -9,6 +9,7 @@ import autodiff
 import nn
 from autodiff import Step, Value
 from viz.drawing import Style
+from viz.drawing.notation import bracketed, equation
 from viz.networks.layers import entry
 from viz.networks.reading import Loss, Place, Reading
 
@@ -21,10 +22,10 @@ LOSS_FORMULAS: dict[Loss, str] = {
     nn.categorical_cross_entropy: "mean(−Σ yₖ ln ŷₖ)",
     nn.cross_entropy: "mean(−Σ yₖ ln softmax(ŷ)ₖ)",
 }
-
-
-def equation(*sides: str) -> str:
-    return " = ".join(dict.fromkeys(side for side in sides if side))
+LOSS_SLOPES: dict[Loss, str] = {  # for output k of one row
+    nn.categorical_cross_entropy: "−y{k}/ŷ{k}",
+    nn.cross_entropy: "softmax(ŷ){k} − y{k}",
+}
 
 
 def added(terms: Sequence[str]) -> str:
@@ -53,8 +54,7 @@ class Arithmetic:
         return found
 
     def product(self, *factors: float) -> str:
-        texts = [self.number(factor) for factor in factors]
-        return " × ".join(f"({text})" if text.startswith("−") else text for text in texts)
+        return " × ".join(bracketed(self.number(factor)) for factor in factors)
 
     def by(self, name: str) -> str:
         return f"∂{self.reading.loss_symbol}/∂{name}"
@@ -64,10 +64,10 @@ class Arithmetic:
         symbols, numbers = [], []
         for place in reading.places(layer, index):
             name, source = reading.weight_name(place), place[2]
-            symbols.append(
-                name if source is None else f"{name}·{reading.symbol(layer - 1, source)}"
-            )
-            numbers.append(self.product(reading.weight(place), *self._carried(place, 0)))
+            times = "" if source is None else f"·{reading.symbol(layer - 1, source)}"
+            symbols.append(name + times)
+            carried = [] if source is None else [self._carried(place, 0)]
+            numbers.append(self.product(reading.weight(place), *carried))
         in_symbols = added(symbols) if len(symbols) <= 3 else ""  # or the line is too long
         return equation("Σ", in_symbols, added(numbers), self.number(reading.sum(layer, index)))
 
@@ -77,9 +77,8 @@ class Arithmetic:
         mixed = range(reading.sizes[layer]) if name == "softmax" else [index]
         sums = ", ".join(self.number(reading.sum(layer, i)) for i in mixed)
         call = f"{name}({sums})" + (autodiff.subscript(index + 1) if name == "softmax" else "")
-        return equation(
-            reading.symbol(layer, index), call, self.number(reading.output(layer, index))
-        )
+        result = self.number(reading.output(layer, index))
+        return equation(reading.symbol(layer, index), call, result)
 
     def loss(self) -> str:
         reading, root = self.reading, self.reading.root
@@ -100,24 +99,26 @@ class Arithmetic:
 
     def output_gradient(self, layer: int, index: int) -> str:
         reading = self.reading
-        if layer == reading.depth:
-            sides = self._loss_rule(index)
-        else:
-            onward = [(layer + 1, j, index) for j in range(reading.sizes[layer + 1])]
-            symbols = [
-                f"{self.by('Σ')}({reading.symbol(*p[:2])}) × {reading.weight_name(p)}"
-                for p in onward
-            ]
-            numbers = [
-                self.product(reading.sum_gradient(*p[:2]), reading.weight(p)) for p in onward
-            ]
-            sides = [added(symbols) if len(onward) == 1 else "", added(numbers)]
+        sides = self._loss_rule(index) if layer == reading.depth else self._arcs_rule(layer, index)
         result = self.number(reading.output_gradient(layer, index))
         return equation(self.by(reading.symbol(layer, index)), *sides, result)
+
+    def _arcs_rule(self, layer: int, index: int) -> list[str]:
+        """Over the arcs that leave a neuron: the gradient at the next sum × the weight."""
+        reading = self.reading
+        symbols, numbers = [], []
+        for onward in range(reading.sizes[layer + 1]):
+            neuron, place = (layer + 1, onward), (layer + 1, onward, index)
+            at_sum = f"{self.by('Σ')}({reading.symbol(*neuron)})"
+            symbols.append(f"{at_sum} × {reading.weight_name(place)}")
+            numbers.append(self.product(reading.sum_gradient(*neuron), reading.weight(place)))
+        return [symbols[0] if len(symbols) == 1 else "", added(numbers)]
 
     def _loss_rule(self, index: int) -> list[str]:
         """The rule that takes the gradient from the loss to one output, where a single one does."""
         reading, digits = self.reading, self.style.digits
+        if slope := LOSS_SLOPES.get(reading.loss_function):
+            return [slope.format(k=autodiff.subscript(index + 1))]
         output, _ = entry(reading.layer(reading.depth).outputs, 0, index)
         steps = self.steps_into.get(output, [])
         if len(steps) == 1 and steps[0].node.op is autodiff.stack:
@@ -146,7 +147,7 @@ class Arithmetic:
         """The gradient at the neuron's sum × the value that the arc carries, over all rows."""
         reading, (layer, index, _) = self.reading, place
         factors = [
-            (reading.sum_gradient(layer, index, row), *(self._carried(place, row) or [1]))
+            (reading.sum_gradient(layer, index, row), self._carried(place, row))
             for row in range(reading.rows)
         ]
         symbols = f"{self.by('Σ')} × {self._carried_symbol(place)}" if reading.rows == 1 else ""
@@ -160,12 +161,12 @@ class Arithmetic:
             return self.gradient(place)
         _, formula, slope = slopes[0]
         symbols = [self.by(reading.symbol(layer, index)), formula, self._carried_symbol(place)]
-        factors = (reading.output_gradient(layer, index), slope, *(self._carried(place, 0) or [1]))
+        factors = (reading.output_gradient(layer, index), slope, self._carried(place, 0))
         return self._gradient(place, " × ".join(symbols), [factors])
 
     def paths(self, parameter: Value) -> str:
         explanation = autodiff.Explanation(self.reading.root, parameter, self.steps, self.names)
-        return explanation.text(self.style.digits)
+        return self.style.paths(explanation)
 
     def update(self, place: Place, lr: float, new: float) -> str:
         name = self.reading.weight_name(place)
@@ -180,7 +181,7 @@ class Arithmetic:
                 return before, after
         return self.number(old), self.number(new)
 
-    def _gradient(self, place: Place, symbols: str, terms: list[tuple[float, ...]]) -> str:
+    def _gradient(self, place: Place, symbols: str, terms: Sequence[Sequence[float]]) -> str:
         total = self.reading.gradient(place)
         numbers = [self.product(*factors) for factors in terms]
         shares = [prod(factors) for factors in terms]
@@ -191,9 +192,9 @@ class Arithmetic:
         name = self.by(self.reading.weight_name(place))
         return equation(name, symbols, added(numbers), self.number(total))
 
-    def _carried(self, place: Place, row: int) -> list[float]:
+    def _carried(self, place: Place, row: int) -> float:
         layer, _, source = place
-        return [] if source is None else [self.reading.output(layer - 1, source, row)]
+        return 1 if source is None else self.reading.output(layer - 1, source, row)
 
     def _carried_symbol(self, place: Place) -> str:
         layer, _, source = place
@@ -206,10 +207,12 @@ class Arithmetic:
         output, _ = entry(reading.layer(layer).outputs, 0, index)
         if output is total:
             return [(index, "1", 1)]
-        for step in self.steps_into.get(total, []):
-            if step.node is output and step.local is not None:
-                formula = step.written(self.style.digits, factor=True).text
-                formula = formula.replace(step.names[total], "Σ")
-                return [(index, formula, step.local[at] if at else step.local)]
-        slopes = [(j, reading.slope(layer, j, index)) for j in range(reading.sizes[layer])]
-        return [(j, f"∂{reading.symbol(layer, j)}/∂Σ", s) for j, s in slopes if s is not None]
+        uses = self.steps_into.get(total, [])
+        if len(uses) == 1 and uses[0].node is output and uses[0].local is not None:
+            step = uses[0]
+            formula = step.written(self.style.digits, factor=True).text
+            formula = formula.replace(step.names[total], "Σ")
+            return [(index, formula, step.local[at] if at else step.local)]
+        slopes = {j: reading.slope(layer, j, index) for j in range(reading.sizes[layer])}
+        fed = [j for j, slope in slopes.items() if slope or j == index]
+        return [(j, f"∂{reading.symbol(layer, j)}/∂Σ", slopes[j]) for j in fed]

@@ -3,11 +3,17 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import nn
 from viz.drawing import Style
 from viz.networks.cards import Card, Cell
-from viz.networks.reading import Place, Reading
+from viz.networks.reading import Loss, Place, Reading
 
 LOSS = "loss"
+LOSS_NAMES: dict[Loss, str] = {  # among several outputs, a reader cannot tell which was used
+    nn.mse_loss: "MSE",
+    nn.categorical_cross_entropy: "CE",
+    nn.cross_entropy: "softmax\n+ CE",
+}
 
 
 def neuron_key(layer: int, neuron: int) -> str:
@@ -121,6 +127,8 @@ class Writer:
                 self._cell(LOSS, "value", name, reading.loss),
             ]
         else:
+            if reading.sizes[-1] > 1 and reading.loss_function in LOSS_NAMES:
+                name += f"\n{LOSS_NAMES[reading.loss_function]}"
             cells = [Cell(f"{LOSS}/name", "", name, "name")]
             cells.append(self._cell(LOSS, "value", "", reading.loss))
         return Card(LOSS, self.style.colors.ink, cells)
@@ -151,9 +159,8 @@ class Writer:
     def _label(self, place: Place) -> Card:
         layer, index, source = place
         key = arc_key(place)
-        cells = [
-            self._cell(key, "weight", "b" if source is None else "w", self.reading.weight(place))
-        ]
+        sign = "b" if source is None else "w"
+        cells = [self._cell(key, "weight", sign, self.reading.weight(place))]
         if self.reading.loss is not None:
             cells.append(self._cell(key, "gradient", "∂", self.reading.gradient(place)))
         return Card(key, self.color(layer, index), cells, "bias" if source is None else "weight")

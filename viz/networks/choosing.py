@@ -1,6 +1,5 @@
 """From a weight or a neuron, as a user names it, to its place in the network."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 import autodiff
 from autodiff import Value
+from viz.drawing.notation import as_typed
 from viz.networks.chart import LOSS, arc_key, loss_arc_key, neuron_key
 from viz.networks.reading import Place, Reading
 
@@ -30,7 +30,8 @@ def find_weights(reading: Reading, chosen: Any, option: str) -> list[Place]:
 def _places_of(reading: Reading, weight: Any) -> list[Place]:
     places = reading.all_places()
     if isinstance(weight, str):
-        return [place for place in places if _same(reading.weight_name(place), weight)]
+        typed = as_typed(weight)
+        return [place for place in places if as_typed(reading.weight_name(place)) == typed]
     if not isinstance(weight, Value):
         return []
     if reading.layers[0].neurons:
@@ -54,18 +55,12 @@ def find_neuron(reading: Reading, chosen: Any) -> tuple[int, int]:
         if neurons and neurons[index] is chosen:
             return layer, index
         names = reading.name(layer, index), reading.symbol(layer, index)
-        if isinstance(chosen, str) and any(_same(name, chosen) for name in names):
+        if isinstance(chosen, str) and as_typed(chosen) in map(as_typed, names):
             return layer, index
     example = reading.symbol(1, 0)
     raise ValueError(
         f"focus takes a neuron of this model, or its name such as {example!r}, not {chosen!r:.80}"
     )
-
-
-def _same(name: str, typed: str) -> bool:
-    """w12 is w₁₂."""
-    plain, plain_typed = (unicodedata.normalize("NFKC", s).replace(" ", "") for s in (name, typed))
-    return plain == plain_typed
 
 
 def paths_from(reading: Reading, place: Place, shown: Sequence[Sequence[int]]) -> set[str]:

@@ -113,9 +113,8 @@ class _Drawing:
         sizes, (end, centre) = self.sizes, outlet
         output = end - last.card_along / 2
         furthest = max(end, end - last.along + sizes.loss_along) - sizes.loss_along / 2
-        self._card(
-            sizes.loss, loss, (min(output, furthest), centre + reach + sizes.loss_across / 2)
-        )
+        place = min(output, furthest), centre + reach + sizes.loss_across / 2
+        self._card(sizes.loss, loss, place)
         ends = [(output, centre + last.card_across / 2), (output, centre + reach - 1)]
         points = [self.compass.point(*point) for point in ends]
         self.shapes.append(Arrow(loss_arc_key(0), points, self.colors.muted, 2, HEAD))

@@ -55,9 +55,8 @@ class Overview:
         height -= key.height
         split = width * (1 - CLOSE_UP)
         shapes = self._lines_and_dots(split - 20, height)
-        shapes.append(
-            Arrow("", [(split - 8, 0), (split - 8, height)], self.style.colors.faint, 1, 0)
-        )
+        divider = [(split - 8, 0), (split - 8, height)]
+        shapes.append(Arrow("", divider, self.style.colors.faint, line=1, head=0))
         sideways = replace(self.style, direction="RL" if self.style.direction == "RL" else "LR")
         close_up, _ = lay_out(self._close_up(), sideways, (width - split, height))
         shapes += [shape.placed(1, split, 0) for shape in close_up.shapes]
@@ -87,7 +86,8 @@ class Overview:
             targets = [self.style.number(target) for target in reading.targets[0]]
             shown = ["…" if row is None else targets[row] for row in self.rows[reading.depth]]
             yield f"{self.style.say('network.target')} {', '.join(shown)}  "
-        yield from (f"{cell.sign} {cell.text}".strip() for cell in loss.cells)
+        for cell in loss.cells:
+            yield " ".join(f"{cell.sign} {cell.text}".split())
 
     def _close_up(self) -> Chart:
         (layer, index), writer = self.focus, self.writer

@@ -44,12 +44,18 @@ class Reading:
                 "or y as well to see the gradients of the mean loss."
             )
         is_named = self.layers[0].neurons and x.ndim == 1  # so that formulas can say x₁ and y
-        prediction = model(
-            [Value(v, self.symbol(0, i)) for i, v in enumerate(x)] if is_named else x
-        )
+        inputs = [Value(v, self.symbol(0, i)) for i, v in enumerate(x)] if is_named else x
+        prediction = model(inputs)
         self.inputs = find_sums_and_outputs(self.layers, prediction, self.rows)
         if y is None:
             return
+        if loss is nn.mse_loss and self.sizes[-1] > 1 and _plain(y).size == self.rows:
+            is_softmax = self.layers[-1].activation == "softmax"
+            suitable = "categorical_cross_entropy" if is_softmax else "cross_entropy"
+            raise ValueError(
+                f"mse_loss needs a target for each of the {self.sizes[-1]} outputs. "
+                f"If y is a class index, pass loss=nn.{suitable}."
+            )
         if is_named and loss in PAIRWISE_LOSSES and isinstance(y, int | float):
             y = Value(y, "y")
         self.root = loss(prediction, y)
@@ -132,14 +138,14 @@ class Reading:
     def output_gradient(self, layer: int, index: int, row: int = 0) -> float:
         return self._gradient(*entry(self.layer(layer).outputs, row, index))
 
-    def slope(self, layer: int, output: int, sum: int) -> float | None:
-        """∂output/∂sum within a layer, for one row; None if the one does not feed the other."""
+    def slope(self, layer: int, output: int, sum: int) -> float:
+        """∂output/∂sum within a layer, for one row."""
         top, top_index = entry(self.layer(layer).outputs, 0, output)
         bottom, bottom_index = entry(self.layer(layer).sums, 0, sum)
         seed = np.zeros(top.shape)
         seed[top_index] = 1
         slopes = autodiff.gradients(top, seed)
-        return float(np.asarray(slopes[bottom])[bottom_index]) if bottom in slopes else None
+        return float(np.asarray(slopes[bottom])[bottom_index]) if bottom in slopes else 0.0
 
     def _gradient(self, node: Value, index: tuple[int, ...]) -> float:
         if node not in self.gradients:  # the loss does not depend on it
