@@ -4,9 +4,8 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 from nn.files import replacing
@@ -24,26 +23,34 @@ def filling(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     record = folder / RECORD
     written = json.loads(record.read_bytes()) if record.exists() else {}
+
+    def name(path: Path) -> str:
+        return path.relative_to(folder).as_posix()
+
+    def keep(new: Path, wanted: Path) -> None:
+        checksum = _checksum(new)
+        target = place_for(wanted, lambda old: _checksum(old) in (written.get(name(old)), checksum))
+        with replacing(target) as draft:
+            shutil.copyfile(new, draft)
+        written[name(target)] = checksum
+
     with tempfile.TemporaryDirectory() as scratch:
         yield Path(scratch)
         for new in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
-            wanted = folder / new.relative_to(scratch)
-            for target in _places(wanted):
-                name = target.relative_to(folder).as_posix()
-                if not target.exists() or _checksum(target) in (written.get(name), _checksum(new)):
-                    break
-            if target != wanted:
-                print(f"Kept your {wanted}. The new one is {target.name}.")
-            with replacing(target) as draft:
-                shutil.copyfile(new, draft)
-            written[name] = _checksum(new)
+            keep(new, folder / new.relative_to(scratch))
     with replacing(record) as draft:
         draft.write_text(json.dumps(written, indent=1, sort_keys=True), encoding="utf-8")
 
 
-def _places(path: Path) -> Iterator[Path]:
-    yield path
-    yield from (path.with_stem(f"{path.stem}.new{n if n > 1 else ''}") for n in count(1))
+def place_for(wanted: Path, is_ours: Callable[[Path], bool]) -> Path:
+    """`wanted`, or a name beside it if someone's work is there. The user is told of that."""
+    target, copies = wanted, 0
+    while target.exists() and not is_ours(target):
+        copies += 1
+        target = wanted.with_stem(f"{wanted.stem}.new{copies if copies > 1 else ''}")
+    if copies:
+        print(f"Kept your {wanted}. The new one is {target.name}.")
+    return target
 
 
 def _checksum(path: Path) -> str:

@@ -32,9 +32,8 @@ def demo(
     loss.label = "L"
     loss.backward()
 
-    print(
-        f"Student 1 attended {X[0][0]} classes, put in {X[0][1]} project hours and scored {y[0]}."
-    )
+    classes, hours = X[0]
+    print(f"Student 1 attended {classes} classes, put in {hours} project hours and scored {y[0]}.")
     print("\nForward")
     _print_table(_forward_rows(loss))
     print("\nBackward")

@@ -10,11 +10,12 @@ from typer.core import TyperCommand
 
 if TYPE_CHECKING:
     from autodiff import Value
+    from viz import Deck, Picture
 
 app = typer.Typer()
 
 PICTURES = (".png", ".svg", ".pdf", ".dot")
-DECKS = (".html", ".gif", ".pptx", "")
+DECKS = (".html", ".gif", ".pptx")
 
 
 class LeadingMinus(TyperCommand):
@@ -25,9 +26,8 @@ class LeadingMinus(TyperCommand):
         take_a_value = {name for option in options for name in option.opts}
 
         def protected(before: str, word: str) -> str:
-            is_formula = (
-                word[:1] == "-" and word[:2] != "--" and take_a_value.isdisjoint({before, word})
-            )
+            has_minus = word.startswith("-") and not word.startswith("--")
+            is_formula = has_minus and take_a_value.isdisjoint({before, word})
             return f" {word}" if is_formula else word
 
         return super().parse_args(ctx, list(map(protected, ["", *args], args)))
@@ -62,23 +62,31 @@ def draw(
     lang: Annotated[str, Option(help="en, ko, or a .toml file of your own.")] = "en",
 ) -> None:
     """Draw a formula's computation graph, with the value and the gradient on every arc."""
+    import viz
+
     options: dict[str, Any] = {"local": local, "around": around, "depth": depth, "title": title}
     options |= {"digits": digits, "theme": theme, "palette": palette, "lang": lang}
     options |= {"transparent": transparent, "direction": direction}
     if size:
         options["size"] = size
-    target = out or ("graph.pdf" if steps else "graph.png")
+    default = Path("graph.pdf" if steps else "graph.png")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RuntimeWarning)
         try:
-            is_deck = _is_deck(target, steps)
+            is_deck = _is_deck(out, steps) if out else steps
             if is_deck and (blanks or highlight):
                 raise ValueError(f"--blanks and --highlight need a picture: {' '.join(PICTURES)}")
-            if not is_deck:
-                options |= {"blanks": blanks, "highlight": highlight}
             root = _computed(formula.strip(), " ".join(values or []))
-            _save(root, target, is_deck, options, chosen=out is not None)
-        except (ImportError, NotImplementedError, TypeError, ValueError) as error:
+            drawn: Deck | Picture
+            if is_deck:
+                drawn = viz.backprop(root, **options)
+            else:
+                drawn = viz.graph(root, blanks=blanks, highlight=highlight, **options)
+            path = drawn.save(out) if out else _save_with_care(drawn, default)
+            print(
+                f"Wrote {path}" + (f": {len(drawn)} steps" if isinstance(drawn, viz.Deck) else "")
+            )
+        except (ImportError, TypeError, ValueError) as error:
             _tell(str(error).partition("\n")[0])
             raise typer.Exit(2) from None
     for message in dict.fromkeys(str(warning.message) for warning in caught):
@@ -87,10 +95,12 @@ def draw(
 
 def _is_deck(target: str, steps: bool) -> bool:
     suffix = "" if target.endswith(("/", "\\")) else Path(target).suffix.lower()
+    if not suffix:  # a folder
+        return True
     if suffix not in PICTURES + DECKS:
-        raise ValueError(f"{target} must end in {' '.join(PICTURES + DECKS)}or be a folder")
+        raise ValueError(f"{target} must end in {' '.join(PICTURES + DECKS)} or be a folder")
     if steps and suffix not in (".pdf", *DECKS):
-        raise ValueError(f"--steps makes a deck, so save it as .pdf {' '.join(DECKS)}or a folder")
+        raise ValueError(f"--steps makes a deck, so save it as .pdf {' '.join(DECKS)} or a folder")
     return steps or suffix in DECKS
 
 
@@ -111,20 +121,16 @@ def _computed(formula: str, values: str) -> "Value":
     return root
 
 
-def _save(root: "Value", target: str, is_deck: bool, options: dict[str, Any], chosen: bool) -> None:
-    """A file that the user has not `chosen` by name may be their own work, which must stay."""
-    import viz
-    from demos.output import filling
+def _save_with_care(drawn: "Deck | Picture", wanted: Path) -> Path:
+    """A file that the user did not name may be their own work, which must stay."""
+    from demos.output import place_for
+    from nn.files import replacing
+    from viz.drawing import is_untouched, signed
 
-    drawn = viz.backprop(root, **options) if is_deck else viz.graph(root, **options)
-    if chosen:
-        drawn.save(target)
-    else:
-        with filling(Path()) as scratch:
-            content = drawn.save(scratch / target).read_bytes()
-        if Path(target).read_bytes() != content:
-            return  # it went beside the user's own file, and they have been told where
-    print(f"Wrote {target}" + (f": {len(drawn)} steps" if isinstance(drawn, viz.Deck) else ""))
+    path = place_for(wanted, is_untouched)
+    with replacing(path) as draft:
+        draft.write_bytes(signed(drawn.save(draft).read_bytes()))
+    return path
 
 
 def _tell(message: str) -> None:

@@ -109,11 +109,10 @@ class _Parser:
                 x = self.apply(vocabulary.item, bracket, x, self.items(bracket, "]", self.index))
             elif tokens.take_if("."):
                 name = tokens.take()
-                x = (
-                    self.apply(autodiff.transpose, name, x)
-                    if name.text == "T"
-                    else self.call(name, x)
-                )
+                if name.text == "T":
+                    x = self.apply(autodiff.transpose, name, x)
+                else:
+                    x = self.call(name, x)
             else:
                 return x
 
@@ -202,6 +201,6 @@ class _Parser:
 
     def apply(self, function: Function, at: Token, /, *inputs: Any, **settings: Any) -> Any:
         try:
-            return function(*inputs, **settings)
+            return vocabulary.differentiable(function(*inputs, **settings))
         except (ArithmeticError, LookupError, MemoryError, TypeError, ValueError) as error:
             raise self.tokens.mistake(" ".join(str(error).split()), at) from None

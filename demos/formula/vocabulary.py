@@ -22,6 +22,16 @@ def item(x: Any, index: list[Any]) -> Any:
     return (x if isinstance(x, autodiff.Value) else autodiff.identity(x))[tuple(index)]
 
 
+def differentiable(node: Any) -> Any:
+    """The result of a call, unless a variable was given where no gradient can come back."""
+    if isinstance(node, autodiff.Value) and node.op:
+        for name, rule, operand in zip(node.op.signature.inputs, node.op.rules, node.operands):
+            if rule is None and isinstance(operand, autodiff.Value):
+                wanted = "a comparison, such as x > 0" if name == "condition" else "plain numbers"
+                raise TypeError(f"the {name} has no gradient, so it must be {wanted}")
+    return node
+
+
 def _extreme(of_one: Function, of_two: Function) -> Function:
     """`max(x, 0)` is the larger of the two, as on a blackboard. An axis must be named."""
 

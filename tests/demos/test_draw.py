@@ -70,12 +70,20 @@ def test_options_reach_the_picture():
     assert "−24" not in dot_of(*LINE, "--blanks")
 
 
-def test_the_default_file_is_never_someones_work():
-    assert draw("x^2", "x=3").output == "Wrote graph.png\n"
-    Path("graph.png").write_text("mine")
-    assert "Wrote" not in draw("x^2", "x=4").output
-    assert Path("graph.png").read_text() == "mine"
-    assert Path("graph.new.png").exists()
+@pytest.mark.parametrize(("suffix", "options"), [("png", []), ("pdf", ["--steps"])])
+def test_the_default_file_is_never_someones_work(suffix, options):
+    path = Path(f"graph.{suffix}")
+    for value in ("x=2", "x=3"):
+        assert draw("x^2", value, *options).output.startswith(f"Wrote {path}")
+    assert list(Path().iterdir()) == [path]
+    if suffix == "pdf":
+        assert len(PdfReader(path, strict=True).pages) == 4
+
+    mine = path.read_bytes() + b"a note"
+    path.write_bytes(mine)
+    assert f"Wrote graph.new.{suffix}" in draw("x^2", "x=4", *options).output
+    assert path.read_bytes() == mine
+    assert Path(f"graph.new.{suffix}").exists()
 
 
 def test_warnings_are_lines_too():
@@ -90,6 +98,7 @@ def test_warnings_are_lines_too():
     [
         (["2x", "x=1"], "2▶x"),
         (["x", "+", "1", "x=1"], "Put the formula in quotes"),
+        (["where(x, x, 1)", "x=1"], "must be a comparison, such as x > 0"),
         (["x^2", "x=[1,2]"], "sum(...)"),
         (["x^2", "x=1", "-o", "a.jpg"], "must end in .png"),
         (["x^2", "x=1", "-o", "a.png", "--steps"], "--steps makes a deck"),
