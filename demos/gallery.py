@@ -20,15 +20,14 @@ def networks() -> dict[str, viz.Picture]:
     model = nn.student_network()
     X, y = nn.student_data()
     random.seed(0)
-    classifier = nn.MLP(3, [4, 2], activation="tanh", output="softmax")
     large = nn.MLP(4, [8, 8, 1], activation="tanh")
     return {
         "network": viz.network(model, X[0], y[0], names=NAMES),
         "network-highlight": viz.network(model, X[0], y[0], highlight="w11", neuron_gradients=True),
         "network-korean": viz.network(
-            classifier,
+            _classifier(),
             [0.9, 0.2, 0.6],
-            [1, 0],
+            0,
             nn.categorical_cross_entropy,
             names=["출석", "과제", "퀴즈", "합격", "불합격"],
             lang="ko",
@@ -51,6 +50,13 @@ def graphs() -> dict[str, viz.Picture]:
         "graph-arrays": viz.graph(_layer()),
         "graph-cut": viz.graph(_long_chain(), depth=4),
     }
+
+
+def _classifier() -> nn.MLP:
+    hidden = [[0.5, -0.2, 0.1], [0.3, 0.8, -0.5], [-0.6, 0.1, 0.4], [0.2, -0.3, 0.9]]
+    output = [[0.7, -0.4, 0.2, 0.5], [-0.3, 0.6, 0.1, -0.8]]
+    biases = [[0.1, 0, -0.1, 0.2], [0, 0.1]]
+    return nn.MLP.from_weights([hidden, output], biases, activation="tanh", output="softmax")
 
 
 def _fork() -> Value:
@@ -83,7 +89,7 @@ def main(folder: str = "docs/gallery") -> None:
     pictures = networks() | graphs()
     with filling(Path(folder)) as scratch:
         for name, picture in pictures.items():
-            image = Image.open(io.BytesIO(picture.render("png", DPI))).convert("RGB")
+            image = Image.open(io.BytesIO(picture.render("png", dpi=DPI))).convert("RGB")
             few_colors = image.quantize(method=Image.Quantize.MAXCOVERAGE)  # a third of the bytes
             few_colors.save(scratch / f"{name}.png", optimize=True)
     print(f"Drew {len(pictures)} pictures into {folder}")
