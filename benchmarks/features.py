@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -150,10 +151,10 @@ def features() -> Iterator[Feature]:
     for kind in ("network", "graph"):
         for suffix in (".png", ".svg", ".pdf"):
             yield Feature(f"viz.{kind} to {suffix}", "2-3-1", partial(saving, kind, suffix))
-    for kind in ("backprop", "training_step"):
+    for kind, scales in (("backprop", (1, 10)), ("training_step", (1,))):  # it refuses 2-30-1
         for suffix in (".html", ".pdf", ".gif", ".pptx", ""):
             title = f"viz.{kind} to {suffix or 'PNGs'}"
-            yield Feature(title, "2-3-1", partial(saving, kind, suffix))
+            yield Feature(title, "2-3-1", partial(saving, kind, suffix), scales)
     for code in ("import numpy", "import autodiff, nn"):
         yield Feature(f"python -c '{code}'", "", partial(python, ["-c", code]), (1,))
     for line in (
@@ -161,3 +162,6 @@ def features() -> Iterator[Feature]:
         *("exercise list", "exercise start cube", "worksheet", "lecture"),
     ):
         yield Feature(f"arcgrad {line}", "", partial(python, ["-m", "demos", *line.split()]), (1,))
+    solution = str(files("demos.exercises.solutions") / "softplus.py")
+    marking = partial(python, ["-m", "demos", "exercise", "check", solution])
+    yield Feature("arcgrad exercise check", "", marking, (1,))

@@ -22,7 +22,10 @@ def filling(folder: Path) -> Iterator[Path]:
     folder = folder.expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     record = folder / RECORD
-    written = json.loads(record.read_bytes()) if record.exists() else {}
+    try:
+        written = json.loads(record.read_bytes()) if record.exists() else {}
+    except ValueError:
+        raise OSError(f"{record} is damaged. Delete it, and no file there is replaced.") from None
 
     def name(path: Path) -> str:
         return path.relative_to(folder).as_posix()

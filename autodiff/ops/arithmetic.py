@@ -85,7 +85,8 @@ def power(x: Array, n: Array) -> Array:
 
 @power.wrt("x")
 def power_dx(grad: Array, out: Array, x: Array, n: Array) -> Array:
-    x = where((n == 0) & (x == 0), 1, x)  # x⁰ is flat at 0 too, where 0·0⁻¹ would be nan
+    if not isinstance(n, float) or n == 0:  # x⁰ is flat at 0 too, where 0·0⁻¹ would be nan
+        x = where((n == 0) & (x == 0), 1, x)
     return grad * (n * x ** (n - 1))
 
 

@@ -59,7 +59,7 @@ def where_dy(grad: Array, out: Array, condition: Array, x: Array, y: Array) -> A
 
 def _winner_takes(grad: Array, wins: Array, ties: Array) -> Array:
     """All of the gradient to the winner, and half to each side of a tie."""
-    return where(wins, grad, where(ties, grad / 2, 0))
+    return where(ties, grad / 2, where(wins, grad, 0))
 
 
 @op(symbol="max")

@@ -70,7 +70,7 @@ def matmul_dy(grad: Array, out: Array, x: Array, y: Array) -> Array:
 
 @op(symbol="·")
 def dot(x: Array, y: Array) -> Array:
-    return np.dot(x, y)
+    return np.tensordot(x, y, (-1, -2)) if x.ndim and y.ndim > 2 else np.dot(x, y)
 
 
 @dot.wrt("x")

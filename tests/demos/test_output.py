@@ -46,3 +46,9 @@ def test_a_failure_changes_nothing(tmp_path):
         (scratch / "a.txt").write_text("half")
         raise RuntimeError
     assert contents(tmp_path) == {"a.txt": "first"}
+
+
+def test_a_damaged_record_is_named(tmp_path):
+    (tmp_path / ".arcgrad-written.json").write_text("{")
+    with pytest.raises(OSError, match="is damaged"), filling(tmp_path):
+        pass

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,9 @@ def _read(path: Path) -> Words:
 
 def _merged(base: Words, changes: Words) -> Words:
     merged = base | changes
+    for key in changes.keys() - base.keys():  # new keys are fine, as for a chapter of your own
+        if meant := get_close_matches(key, base.keys() - changes.keys(), n=1, cutoff=0.85):
+            raise ValueError(f"the language file has the key {key!r}. Did you mean {meant[0]!r}?")
     for key, table in base.items():
         if isinstance(table, dict):
             change = changes.get(key, {})

@@ -95,7 +95,7 @@ KINKED = {
     "abs": lambda w, x: abs(w * x),
     "maximum": lambda w, x: ad.maximum(w * x, x),
     "clip": lambda w, x: ad.clip(w * x, 0, 2),
-    "where": lambda w, x: ad.where((w * x > 0) & ~(x >= 2), w * w, 3 * w),
+    "where": lambda w, x: ad.where((w * x > 0) & ~(w * x >= 2), w * w, 3 * w),
     "equal": lambda w, x: ad.where(x == 0, w, w * w),
     "mask": lambda w, x: w * (x > 0) + w * w * (w < x),
     "power": lambda w, x: (w * x) ** 2 + abs(x) ** w + (w * x) ** 0,

@@ -175,9 +175,9 @@ def scaled(v):
 
 class Scaler(nn.Module):
     def forward(self, x):
-        return self.helper(x)
+        return self.scaled(x)
 
-    def helper(self, x):
+    def scaled(self, x):
         return x * SCALE
 
     @property

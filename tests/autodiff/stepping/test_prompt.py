@@ -9,7 +9,7 @@ from autodiff import Value, debug, op, ops, trace_source
 
 
 @pytest.fixture
-def session(monkeypatch, capsys):
+def typed(monkeypatch, capsys):
     """The answer to each command."""
 
     def run(root, *commands, seed=None):
@@ -30,36 +30,36 @@ def loss():
     return L
 
 
-def test_next_and_back(session, loss):
-    first, second, back, again, start, end = session(loss, "next", "", "back", "n", "back 9")
+def test_next_and_back(typed, loss):
+    first, second, back, again, start, end = typed(loss, "next", "", "back", "n", "back 9")
     assert first.startswith("[1/5] L = v₁ + h = 36 + 6 = 42") and "L = h * h + h" in first
     assert (back, again, start, end) == (first, second, "At the start.\n", "\n")
     assert loss.grad == 0
 
 
-def test_the_gradient_so_far_follows_the_steps(session, loss):
-    answers = session(loss, "n 3", "p h", "n", "p h", "back 4", "p h", "n", "print")
+def test_the_gradient_so_far_follows_the_steps(typed, loss):
+    answers = typed(loss, "n 3", "p h", "n", "p h", "back 4", "p h", "n", "print")
     assert "running sum 1 + 6 = 7" in answers[0] and "∂L/∂h = 7 so far" in answers[1]
     assert "∂L/∂h = 13\n" in answers[3] and "∂L/∂h = 0 so far" in answers[5]
     assert "add_dx (arithmetic.py:" in answers[7]
 
 
-def test_breakpoints(session, loss):
-    answers = session(loss, "break multiply", "c", "c", "back 9", "clear", "c", "c", "never read")
+def test_breakpoints(typed, loss):
+    answers = typed(loss, "break multiply", "c", "c", "back 9", "clear", "c", "c", "never read")
     assert answers[0] == "multiply: step 3, 5\n"
     assert answers[1].startswith("[3/5]") and answers[2].startswith("[5/5]")
     assert "∂L/∂x = 39" in answers[5] and answers[6:] == [""]
 
 
-def test_what_a_pdb_user_would_type(session, loss):
-    answers = session(loss, "b 4", "c", "p h", "p h.grad", "p h.data", "why x.grad", "b mul", "b 6")
+def test_what_a_pdb_user_would_type(typed, loss):
+    answers = typed(loss, "b 4", "c", "p h", "p h.grad", "p h.data", "why x.grad", "b mul", "b 6")
     assert answers[1].startswith("[4/5]") and answers[2] == answers[3] == answers[4]
     assert "∂L/∂x = 39" in answers[5] and "✗" not in answers[5]
     assert "add, multiply" in answers[6] and answers[7].startswith("*** ")
 
 
-def test_list_why_and_help(session, loss):
-    _, listed, why, helped, _ = session(loss, "n", "list", "why x", "help", "quit")
+def test_list_why_and_help(typed, loss):
+    _, listed, why, helped, _ = typed(loss, "n", "list", "why x", "help", "quit")
     assert listed.startswith("→   1") and len(listed.splitlines()) == 5
     assert "sum: 18 + 18 + 3 = 39" in why
     for word in ("next", "back", "continue", "break", "print", "list", "why", "draw"):
@@ -67,24 +67,24 @@ def test_list_why_and_help(session, loss):
 
 
 @pytest.mark.parametrize("bad", ["jump", "next x", "n 0", "n ²", "p q", "b q", "why", "clear q"])
-def test_a_bad_command_costs_nothing(session, loss, bad):
-    complaint, step, _ = session(loss, bad, "n")
+def test_a_bad_command_costs_nothing(typed, loss, bad):
+    complaint, step, _ = typed(loss, bad, "n")
     assert complaint.startswith("*** ") and step.startswith("[1/5]")
 
 
-def test_draw(session, loss, tmp_path, monkeypatch):
+def test_draw(typed, loss, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "graph-1.png").write_text("mine")
-    answers = session(loss, "draw", "n", "draw my graph.svg", "draw graph-1.png", "draw a.xyz")
+    answers = typed(loss, "draw", "n", "draw my graph.svg", "draw graph-1.png", "draw a.xyz")
     assert (tmp_path / "graph-2.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "my graph.svg").exists()
     assert (tmp_path / "graph-1.png").read_text() == "mine"
     assert answers[3].startswith("***") and answers[4].startswith("***")
 
 
-def test_a_leaf_and_an_array_as_the_root(session, tmp_path):
-    assert "complete" in session(Value(1), "n", "list", "why")[0]
-    answers = session(Value([1, 2], "x") ** 2, "c", "why x", f"draw {tmp_path}/x.svg", seed=[1, 10])
+def test_a_leaf_and_an_array_as_the_root(typed, tmp_path):
+    assert "complete" in typed(Value(1), "n", "list", "why")[0]
+    answers = typed(Value([1, 2], "x") ** 2, "c", "why x", f"draw {tmp_path}/x.svg", seed=[1, 10])
     assert answers[2].startswith("Saved")
     assert "[2, 40]" in answers[0] and answers[1].count("[2, 40]") == 2
 
@@ -99,7 +99,7 @@ MISTAKES = {
 
 @pytest.mark.parametrize("data", [1.5, [0.5, -2.0], np.full((9, 9), 0.7, np.float32)])
 @pytest.mark.parametrize("mistake", MISTAKES)
-def test_continue_stops_at_a_wrong_rule(session, mistake, data):
+def test_continue_stops_at_a_wrong_rule(typed, mistake, data):
     @op
     def cube(x):
         return x**3
@@ -109,26 +109,26 @@ def test_continue_stops_at_a_wrong_rule(session, mistake, data):
         return MISTAKES[mistake](grad, x)
 
     loss = (cube(Value(data, "x") * 2) * 5).sum()
-    stop, listed, why, _ = session(loss, "continue", "list", "why x")
+    stop, listed, why, _ = typed(loss, "continue", "list", "why x")
     assert "✗ this rests on step 3, where cube_dx" in why
     assert stop.startswith("[3/4]") and "but nudging" in stop and "cube_dx (test_prompt.py" in stop
     assert listed.count("✗") == 1
 
 
-def test_continue_stops_where_a_nan_begins(session):
-    assert "became nan or inf in sqrt_dx" in session((Value(0) * 1).sqrt() * 2, "c")[0]
+def test_continue_stops_where_a_nan_begins(typed):
+    assert "became nan or inf in sqrt_dx" in typed((Value(0) * 1).sqrt() * 2, "c")[0]
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 @pytest.mark.parametrize("scale", [1e-8, 1, 30, 1e6])
-def test_right_rules_are_never_accused(session, dtype, scale):
+def test_right_rules_are_never_accused(typed, dtype, scale):
     x = Value((np.array([[0, 1, -1], [1, 0.37, -2.9]]) * scale).astype(dtype))
     unary = "relu abs tanh sigmoid sin cos square softmax log_softmax logsumexp max std var norm"
     parts = [getattr(ops, name)(x) for name in [*unary.split(), "prod"]]
     parts += [ops.maximum(x, x[0]), ops.clip(x, 0, 1), x @ x.T, x**3, (abs(x) + scale).log()]
     parts += [1 / x[1], x + 1e9, nn.cross_entropy(x, [0, 2]), x.astype(np.float32)]
     for part in parts:
-        assert "complete" in session((part * 1.7).sum(), "continue")[0], part
+        assert "complete" in typed((part * 1.7).sum(), "continue")[0], part
 
 
 def test_in_a_notebook():
