@@ -10,7 +10,7 @@ os.environ["MALLOC_TRIM_THRESHOLD_"], os.environ["MALLOC_MMAP_THRESHOLD_"] = str
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-from benchmarks import features, peers  # noqa: E402
+from benchmarks import features, peers, phases  # noqa: E402
 
 
 def duration(seconds: float) -> str:
@@ -44,6 +44,11 @@ def main() -> None:
             f"{race.target:.3g}×{'' if ratio >= race.target else ', missed'}" if race.target else ""
         )
         row(race.title, duration(ours), others, f"{ratio:.3g}×", verdict)
+    print()
+    header("eager step", *phases.NAMES)
+    for race in peers.races():
+        if race.ours in ("arcgrad.neurons", "arcgrad.arrays") and wanted(f"phases {race.title}"):
+            row(race.title, *(f"{share:.0%}" for share in phases.shares(race)))
     print()
     header("feature", "size", "time", "at ten times the size")
     for feature in filter(lambda feature: wanted(f"features {feature.title}"), features.features()):

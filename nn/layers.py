@@ -23,7 +23,7 @@ def linear(x: Array, weight: Array, bias: Array = None) -> Array:
     out = x @ weight.T
     if bias is None:
         return out
-    return np.add(out, bias, out=out if out.dtype == bias.dtype else None)
+    return np.add(out, bias, out) if out.dtype == bias.dtype else out + bias
 
 
 @linear.wrt("x")

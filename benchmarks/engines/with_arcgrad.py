@@ -8,11 +8,11 @@ def scalars(nodes: int):
 
 
 def neurons(net: Network, compiled: bool = False):
-    return _trainer(_mlp(net), net, net.X.tolist(), net.y.ravel().tolist(), compiled)
+    return _trainer(mlp(net), net, net.X.tolist(), net.y.ravel().tolist(), compiled)
 
 
 def arrays(net: Network, compiled: bool = False):
-    return _trainer(_sequential(net), net, net.X, net.y, compiled)
+    return _trainer(sequential(net), net, net.X, net.y, compiled)
 
 
 def compiled_neurons(net: Network):
@@ -23,11 +23,11 @@ def compiled_arrays(net: Network):
     return arrays(net, compiled=True)
 
 
-def _mlp(net: Network):
+def mlp(net: Network):
     return nn.MLP.from_weights(net.weights, net.biases, activation=net.activation)
 
 
-def _sequential(net: Network):
+def sequential(net: Network):
     layers = []
     for weight, bias in zip(net.weights, net.biases):
         layers += [nn.Linear.from_weights(weight, bias), nn.Activation(net.activation)]

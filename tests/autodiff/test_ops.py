@@ -155,3 +155,10 @@ def test_where_on_large_arrays(dtype, other):
     ours, numpys = ad.where(mask, x, other), np.where(mask, x, dtype(other))
     assert_array_equal(ours, numpys, strict=True)
     assert_array_equal(np.signbit(ours), np.signbit(numpys))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_relu_on_wide_rows(dtype):
+    x = np.tile(dtype([-2, 0, 3, np.nan, -np.inf]), (2, 20))
+    expected = np.tile(dtype([0, 0, 3, np.nan, 0]), (2, 20))
+    np.testing.assert_array_equal(ad.relu(x), expected, strict=True)

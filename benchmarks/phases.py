@@ -1,0 +1,31 @@
+"""Where an eager step spends its time."""
+
+from time import perf_counter
+
+import numpy as np
+
+import nn
+from benchmarks.engines.with_arcgrad import mlp, sequential
+from benchmarks.peers import Race
+
+NAMES = ("model", "loss", "backward", "update")
+
+
+def shares(race: Race) -> np.ndarray:
+    """Each phase's median time over a second of steps, as a share of their sum."""
+    net, is_scalar = race.problem, race.ours == "arcgrad.neurons"
+    model = mlp(net) if is_scalar else sequential(net)
+    X, y = (net.X.tolist(), net.y.ravel().tolist()) if is_scalar else (net.X, net.y)
+    criterion = nn.cross_entropy if net.classifies else nn.mse_loss
+    optimizer = nn.SGD(model.parameters(), net.lr)
+    clocks, end = [], perf_counter() + 1
+    while (began := perf_counter()) < end:
+        prediction, predicted = model(X), perf_counter()
+        loss, scored = criterion(prediction, y), perf_counter()
+        loss.backward()
+        walked = perf_counter()
+        optimizer.step()
+        optimizer.zero_grad()
+        clocks.append((began, predicted, scored, walked, perf_counter()))
+    medians = np.median(np.diff(clocks), axis=0)
+    return medians / medians.sum()
