@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from viz.decks import Deck, animate
+from viz.decks import Animation, Deck
 from viz.drawing import Arrow, Box, Detail, Frame, Scene, Style, Text
 
 NASTY = "</script><b>'a&amp;b\" $5 {{ x }} 가중치"
@@ -23,7 +23,7 @@ def counting(steps=3, **options):
     ]
     details = {"arc": Detail("the arc", NASTY, lit={"box"})}
     style = Style.of(options, size=(4, 2.25))
-    return animate(Scene(400, 120, shapes), frames, style, details)
+    return Animation(Scene(400, 120, shapes), frames, style, details)
 
 
 def test_a_deck_is_a_sequence_of_pictures():

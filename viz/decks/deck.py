@@ -70,8 +70,12 @@ class Deck(Sequence[Picture]):
         return stage_of_pictures(self._pictures)
 
 
-class _Animation(Deck):
-    """Frames of one scene. Each is drawn when it is asked for, so a long deck stays small."""
+class Animation(Deck):
+    """Frames of one scene. Each is drawn when it is asked for, so a long deck stays small.
+
+    On the page, a click on a key of `details` (or on a key nested in it) shows that Detail.
+    `note` stands under every frame.
+    """
 
     def __init__(
         self,
@@ -79,7 +83,7 @@ class _Animation(Deck):
         frames: Sequence[Frame],
         style: Style,
         details: Mapping[str, Detail],
-        note: str,
+        note: str = "",
     ) -> None:
         self.style = style
         self.captions = [frame.caption for frame in frames]
@@ -91,16 +95,3 @@ class _Animation(Deck):
 
     def _stage(self) -> Stage:
         return stage_of_scene(self._scene, self._frames, self.style, self._details, self._note)
-
-
-def animate(
-    scene: Scene,
-    frames: Sequence[Frame],
-    style: Style,
-    details: Mapping[str, Detail] | None = None,
-    note: str = "",
-) -> Deck:
-    """A deck of one scene, restyled by each frame. On the page, a click on a key of `details`
-    (or on a key nested in it) shows that Detail. `note` stands under every frame.
-    """
-    return _Animation(scene, frames, style, details or {}, note)

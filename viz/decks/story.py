@@ -1,7 +1,7 @@
 """The frames of a training step, and what its page tells about each arc and weight."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import autodiff
 from viz.drawing import Detail, Frame
@@ -9,15 +9,14 @@ from viz.networks.arithmetic import Arithmetic
 from viz.networks.chart import LOSS, Writer, arc_key, loss_arc_key, neuron_key
 from viz.networks.choosing import paths_from
 from viz.networks.layers import entry
-from viz.networks.reading import Place
+from viz.networks.reading import Place, Reading
 
 
 class Story:
-    def __init__(
-        self, writer: Writer, lr: float, new_weights: Mapping[Place, float], new_loss: float
-    ) -> None:
+    def __init__(self, writer: Writer, lr: float, after: Reading) -> None:
+        """`writer` has the network before the step, and `after` is the same once it has moved."""
         self.reading, self.style, self.later = writer.reading, writer.style, writer.later
-        self.lr, self.new_weights, self.new_loss = lr, new_weights, new_loss
+        self.lr, self.after = lr, after
         self.write = Arithmetic(self.reading, self.style)
 
         cells = [cell for card in writer.chart().cards() for cell in card.cells]
@@ -43,72 +42,72 @@ class Story:
         caption = self.style.say(f"training.{phrase}", **fields)
         return Frame(caption, set(self.hidden), lit=set(lit), texts=dict(self.texts))
 
+    def _at_neuron(
+        self, phrase: str, layer: int, index: int, shows: str, working: str, lit: Iterable[str] = ()
+    ) -> Frame:
+        """A frame that lights a neuron and `shows` one more part of its card."""
+        key, name = neuron_key(layer, index), self.reading.symbol(layer, index)
+        self.hidden.discard(f"{key}/{shows}")
+        return self._frame(phrase, [key, *lit], neuron=name, working=working)
+
     def _forward(self) -> Iterator[Frame]:
         reading = self.reading
         if reading.rows > 1:
             yield self._frame("rows", map(arc_key, reading.all_places()), rows=reading.rows)
             return
         for layer in range(1, reading.depth + 1):
+            indices, activation = range(reading.sizes[layer]), reading.layer(layer).activation
             # Softmax needs all the sums of its layer first.
-            indices = range(reading.sizes[layer])
-            together = reading.layer(layer).activation == "softmax"
-            for group in [indices] if together else [[index] for index in indices]:
+            for group in [indices] if activation == "softmax" else [[index] for index in indices]:
                 yield from (self._sum(layer, index) for index in group)
-                if reading.layer(layer).activation != "identity":
+                if activation != "identity":
                     yield from (self._activation(layer, index) for index in group)
 
     def _sum(self, layer: int, index: int) -> Frame:
-        key, name = neuron_key(layer, index), self.reading.symbol(layer, index)
-        self.hidden.discard(f"{key}/sum/text")
         if self.reading.layer(layer).activation == "identity":
-            self.hidden.discard(f"{key}/output/text")
+            self.hidden.discard(f"{neuron_key(layer, index)}/output/text")
         arcs = map(arc_key, self.reading.places(layer, index))
-        return self._frame("sum", [key, *arcs], neuron=name, working=self.write.sum(layer, index))
+        return self._at_neuron("sum", layer, index, "sum/text", self.write.sum(layer, index), arcs)
 
     def _activation(self, layer: int, index: int) -> Frame:
-        key, name = neuron_key(layer, index), self.reading.symbol(layer, index)
-        self.hidden.discard(f"{key}/output/text")
         working = self.write.output(layer, index)
-        return self._frame("activation", [key], neuron=name, working=working)
+        return self._at_neuron("activation", layer, index, "output/text", working)
 
     def _backward(self, layer: int) -> Iterator[Frame]:
         reading, write = self.reading, self.write
         indices = range(reading.sizes[layer])
+        phrase = "arc" if reading.rows == 1 else "arc_rows"
         if reading.rows == 1:
             yield from (self._arrival(layer, index) for index in indices)
         for index in indices:
-            key, name = neuron_key(layer, index), reading.symbol(layer, index)
             if reading.rows == 1:
-                self.hidden.discard(f"{key}/sum gradient")
                 working = write.sum_gradient(layer, index)
-                yield self._frame("through", [key], neuron=name, working=working)
+                yield self._at_neuron("through", layer, index, "sum gradient", working)
+            name = reading.symbol(layer, index)
             for place in reading.places(layer, index):
                 self.hidden.discard(f"{arc_key(place)}/gradient")
-                phrase = "arc" if reading.rows == 1 else "arc_rows"
                 yield self._frame(phrase, _ends(place), neuron=name, working=write.gradient(place))
 
     def _arrival(self, layer: int, index: int) -> Frame:
         """The gradient reaches a neuron's output."""
-        reading, key = self.reading, neuron_key(layer, index)
-        self.hidden.discard(f"{key}/output gradient")
-        if layer == reading.depth:
+        if layer == self.reading.depth:
             phrase, lit = "from_loss", [LOSS, loss_arc_key(index)]
         else:
-            onward = range(reading.sizes[layer + 1])
+            onward = range(self.reading.sizes[layer + 1])
             phrase, lit = "from_arcs", [k for j in onward for k in _ends((layer + 1, j, index))]
-        name, working = reading.symbol(layer, index), self.write.output_gradient(layer, index)
-        return self._frame(phrase, [key, *lit], neuron=name, working=working)
+        working = self.write.output_gradient(layer, index)
+        return self._at_neuron(phrase, layer, index, "output gradient", working, lit)
 
     def _update(self) -> Iterator[Frame]:
         reading, number = self.reading, self.style.number
-        for place, new in self.new_weights.items():
+        for place in reading.all_places():
             text = f"{arc_key(place)}/weight/text"
             self.texts[text] = self.later[text]
-            working = self.write.update(place, self.lr, new)
+            working = self.write.update(place, self.lr, self.after.weight(place))
             yield self._frame("update", [arc_key(place)], lr=number(self.lr), working=working)
 
         self.hidden, self.texts = self.gradients, dict(self.later)  # they were the old weights'
-        old, new = reading.root.item(), self.new_loss
+        old, new = reading.root.item(), self.after.root.item()
         working = f"{reading.loss_symbol}: {' → '.join(self.write.told_apart(old, new))}"
         yield self._frame(_verdict(old, new), [LOSS], working=working)
 

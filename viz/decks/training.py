@@ -12,7 +12,7 @@ import numpy as np
 import autodiff
 import nn
 from autodiff import Value
-from viz.decks.deck import Deck, animate
+from viz.decks.deck import Animation, Deck
 from viz.decks.story import Story
 from viz.drawing import Options, Style
 from viz.networks.chart import Writer
@@ -56,14 +56,13 @@ def training_step(
             after = Reading(moved, x, y, loss, names)
 
     later = Writer(after, style).chart().texts()
-    new_weights = {place: after.weight(place) for place in after.all_places()}
     writer = Writer(before, style, neuron_gradients=before.rows == 1, symbols=True, later=later)
-    story = Story(writer, lr, new_weights, after.root.item())
+    story = Story(writer, lr, after)
     frames = list(story.frames())
     scene = labelled(writer, "", [frame.caption for frame in frames], SMALLEST_TEXT)
     if scene is None:
         raise _too_large(before)
-    return animate(scene, frames, style, dict(story.details()))
+    return Animation(scene, frames, style, dict(story.details()))
 
 
 @contextmanager

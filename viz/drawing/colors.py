@@ -63,11 +63,8 @@ def colors_for(theme: str, palette: str | Sequence[str]) -> Colors:
     else:
         named = PALETTES["default"][theme]
         series = tuple(to_hex(color) for color in palette)
-    background, ink, muted, faint, panel, lit = THEMES[theme]
     blue, orange, green, purple, red = named[:5]
-    return Colors(
-        background, ink, muted, faint, panel, lit, blue, orange, green, purple, red, series
-    )
+    return Colors(*THEMES[theme], blue, orange, green, purple, red, series)
 
 
 def blend(color: str, background: str, strength: float) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Transform
 
 from viz.drawing.figures import blank_figure, themed
 from viz.drawing.scene import DIMMED, GLOW, Arrow, Box, Frame, Scene, Text
@@ -26,11 +26,10 @@ def paint(scene: Scene, frame: Frame, style: Style) -> Figure:
             if state == "hidden":
                 continue
             alpha = DIMMED if state == "dimmed" else 1
-            common = {"transform": transform, "label": shape.key}
             if isinstance(shape, Text):
                 text = replace(shape, text=frame.texts.get(shape.key, shape.text))
                 is_cut_out = shape.color == style.colors.background  # of a box that is dimmed too
-                _write(figure, text, 1 if is_cut_out else alpha, common)
+                _write(figure, text, 1 if is_cut_out else alpha, transform)
                 continue
             patches = _patches(shape, alpha)
             if state == "lit" and (isinstance(shape, Arrow) or shape.glows):
@@ -42,11 +41,11 @@ def paint(scene: Scene, frame: Frame, style: Style) -> Figure:
     return figure
 
 
-def _write(figure: Figure, text: Text, alpha: float, common: dict) -> None:
+def _write(figure: Figure, text: Text, alpha: float, transform: Transform) -> None:
+    look = {"size": text.size, "color": text.color, "alpha": alpha, "ha": text.align}
     for line, y in text.baselines():
         if line.strip():
-            look = {"size": text.size, "color": text.color, "alpha": alpha}
-            figure.text(text.x, y, line, look, ha=text.align, va="baseline", **common)
+            figure.text(text.x, y, line, look, va="baseline", transform=transform, label=text.key)
 
 
 def _patches(shape: Box | Arrow, alpha: float) -> list[PathPatch]:

@@ -22,11 +22,11 @@ SETTINGS: dict[str, dict[str, Any]] = {
 class Picture:
     """A diagram or a plot. `.figure` is its matplotlib figure; changes to that are saved too."""
 
-    def __init__(self, figure: Figure, style: Style | None = None, dot: str | None = None) -> None:
-        """`dot` is the picture as Graphviz source, for one that can also be saved as `.dot`."""
+    dot: str | None = None  # Graphviz source, for a picture that can also be saved as `.dot`
+
+    def __init__(self, figure: Figure, style: Style | None = None) -> None:
         self.figure = figure
         self.style = style or Style()
-        self.dot = dot
         # Constrained layout creeps a little on every run, so it is run once, for all formats.
         if figure.get_layout_engine() is not None:
             with themed(self.style):

@@ -58,13 +58,10 @@ class Slide:
         placed = [shape.placed(self.scale, left, top) for shape in scene.shapes]
         self.scene = Scene(width, height, placed + shapes)
 
-    def captioned(self, frame: Frame) -> Frame:
-        """The frame with its caption, wrapped, among its texts."""
+    def picture(self, frame: Frame) -> Picture:
         caption = self._wrapped(frame.caption, self._caption_size)
-        return replace(frame, texts={**frame.texts, CAPTION: caption})
-
-    def picture(self, frame: Frame, dot: str | None = None) -> Picture:
-        return Picture(paint(self.scene, self.captioned(frame), self.style), self.style, dot)
+        frame = replace(frame, texts={**frame.texts, CAPTION: caption})
+        return Picture(paint(self.scene, frame, self.style), self.style)
 
     def _fit(self, texts: Iterable[str], largest: int) -> tuple[float, float]:
         """A font size at which none of the texts takes too much of the slide, and their height."""
@@ -85,9 +82,7 @@ def room(style: Style, note: str = "", captions: Iterable[str] = ()) -> tuple[fl
     return Slide(Scene(1, 1, []), style, note, captions).room
 
 
-def diagram(
-    scene: Scene, style: Style, frame: Frame | None = None, note: str = "", dot: str | None = None
-) -> Picture:
-    """One picture of a scene. `note` goes below it, and `dot` is what `.save("x.dot")` writes."""
+def diagram(scene: Scene, style: Style, frame: Frame | None = None, note: str = "") -> Picture:
+    """One picture of a scene, with `note` below it."""
     frame = frame or Frame()
-    return Slide(scene, style, note, [frame.caption]).picture(frame, dot)
+    return Slide(scene, style, note, [frame.caption]).picture(frame)

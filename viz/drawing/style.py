@@ -85,6 +85,11 @@ class Style:
         """The width and height of the slide, in points."""
         return self.size[0] * 72, self.size[1] * 72
 
+    @property
+    def upright(self) -> bool:
+        """Whether the forward pass runs up or down the slide."""
+        return self.direction in ("TB", "BT")
+
     def number(self, x: Any) -> str:
         """A number, to this style's digits."""
         return autodiff.number(x, self.digits)

@@ -5,13 +5,14 @@ from typing import Unpack
 
 import autodiff
 from autodiff import Step, Value
-from viz.decks import Deck, animate
+from viz.decks import Animation, Deck
 from viz.drawing import Detail, Frame, Options, Style
 from viz.drawing.notation import equation
 from viz.graphs.arcs import Choice, Graph
-from viz.graphs.fitting import fitted, note, scene_of
+from viz.graphs.fitting import fitted
 from viz.graphs.labels import Labels
 from viz.graphs.picture import gradients_of
+from viz.graphs.shapes import Drawing
 from viz.graphs.views import View
 
 MOST_EXPLAINED = 2000  # arcs on the paths of one leaf; more would hold up the whole deck
@@ -35,8 +36,8 @@ def backprop(
     centre = root if around is None else whole.find([around], "around")[0]
     labels = fitted(Labels(View(whole, centre, []), style, local), depth, ["one line"])
     frames = list(_frames(labels))
-    scene = scene_of(labels, [frame.caption for frame in frames])
-    return animate(scene, frames, style, dict(_details(labels)), note(labels))
+    scene = Drawing(labels).spread_out([frame.caption for frame in frames])
+    return Animation(scene, frames, style, dict(_details(labels)), labels.note())
 
 
 def _frames(labels: Labels) -> Iterator[Frame]:

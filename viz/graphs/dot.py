@@ -6,7 +6,7 @@ from viz.drawing import blend
 from viz.graphs.labels import Labels
 
 
-def dot_source(labels: Labels, note: str, lit: Collection[str]) -> str:
+def dot_source(labels: Labels, lit: Collection[str]) -> str:
     import graphviz
 
     def literal(lines: Iterable[str]) -> str:
@@ -23,7 +23,7 @@ def dot_source(labels: Labels, note: str, lit: Collection[str]) -> str:
         edge_attr={"color": colors.muted, **font},
     )
     paper = "transparent" if style.transparent else colors.background
-    dot.attr(label=literal([style.title or "", legend, note]), bgcolor=paper)
+    dot.attr(label=literal([style.title or "", legend, labels.note()]), bgcolor=paper)
     glow = {"penwidth": "3", "color": blend(colors.lit, colors.ink, 0.7)}
     for node, key in view.nodes.items():
         rest = [line.text for line in labels.of_node(node) if line.role != "name"]

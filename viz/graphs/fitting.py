@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import NamedTuple
 
 from autodiff import Value
-from viz.drawing import Scene, Slide, room
+from viz.drawing import Slide
 from viz.graphs.labels import NARROW, SIZE, WIDE, Labels
 from viz.graphs.shapes import Drawing
 from viz.graphs.views import ALL, FAN, MOST_ARCS, View, near
@@ -56,7 +56,7 @@ def _best_fit(labels: Labels, captions: Sequence[str]) -> Fit:
     wide, narrow = (Drawing(replace(labels, width=width)) for width in (WIDE, NARROW))
 
     def fit(drawing: Drawing) -> Fit:
-        slide = Slide(drawing.scene(), labels.style, note(labels), captions)
+        slide = Slide(drawing.scene(), labels.style, labels.note(), captions)
         return Fit(drawing.labels, SIZE * slide.scale)
 
     drawings = [wide] if wide.lines == narrow.lines else [wide, narrow]
@@ -78,17 +78,3 @@ def _to_depth(start: View, depth: int) -> View:
         f"depth={depth} takes in too much to lay out: at most {MOST_ARCS} arcs, and fewer if "
         "they are long. Choose a smaller depth, or leave it out."
     )
-
-
-def note(labels: Labels) -> str:
-    """What the picture must admit to, if it leaves anything out."""
-    view = labels.view
-    if not view.is_cut:
-        return ""
-    counts = {"shown": len(view.nodes), "total": len(view.graph.names), "depth": view.depth}
-    centre = labels.name(view.centre).replace("\n", " ")
-    return labels.style.say("graph.cut", centre=centre, **counts)
-
-
-def scene_of(labels: Labels, captions: Sequence[str]) -> Scene:
-    return Drawing(labels).scene(room(labels.style, note(labels), captions))

@@ -78,6 +78,15 @@ class Labels:
             lines.append(Line("constant", f"╌╌ {say('graph.constant')}", colors.muted))
         return lines
 
+    def note(self) -> str:
+        """What the picture must admit to, if it leaves anything out."""
+        view = self.view
+        if not view.is_cut:
+            return ""
+        counts = {"shown": len(view.nodes), "total": len(view.graph.names), "depth": view.depth}
+        centre = self.name(view.centre).replace("\n", " ")
+        return self.style.say("graph.cut", centre=centre, **counts)
+
     def name(self, node: Value) -> str:
         return _short(self.view.graph.names[node])
 

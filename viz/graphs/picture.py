@@ -7,8 +7,9 @@ from autodiff import Value
 from viz.drawing import Frame, Options, Picture, Style, diagram
 from viz.graphs.arcs import Choice, Graph
 from viz.graphs.dot import dot_source
-from viz.graphs.fitting import fitted, note, scene_of
+from viz.graphs.fitting import fitted
 from viz.graphs.labels import Labels
+from viz.graphs.shapes import Drawing
 from viz.graphs.views import View
 
 
@@ -51,8 +52,9 @@ def graph(
     glowing = {key if key in nodes else f"{key}/line" for key in on}
     off = {*nodes, *view.arcs.values()} - on if sources else ()
     frame = Frame(caption, lit=glowing, dimmed=off)
-    dot = dot_source(labels, note(labels), on)
-    return diagram(scene_of(labels, [caption]), style, frame, note(labels), dot)
+    picture = diagram(Drawing(labels).spread_out([caption]), style, frame, labels.note())
+    picture.dot = dot_source(labels, on)
+    return picture
 
 
 def gradients_of(whole: Graph, nodes: list[Value], style: Style) -> str:

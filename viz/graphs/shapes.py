@@ -1,13 +1,14 @@
 """A view as a scene. Each arc runs through its own label: value above, gradient below."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from autodiff import Value
-from viz.drawing import Arrow, Box, Scene, Shape, Text, text_size, text_width
+from viz.drawing import Arrow, Box, Scene, Shape, Text, room, text_size, text_width
+from viz.drawing.scene import Point
 from viz.graphs.arcs import Arc
 from viz.graphs.labels import SIZE, Labels, Line
-from viz.graphs.placing import Block, Point, place
+from viz.graphs.placing import Block, place
 from viz.graphs.tips import Curve, arriving
 
 TIGHT, LOOSE = (11, 5), (70, 16)  # the least and the most room between layers, and within one
@@ -22,9 +23,8 @@ class Drawing:
     """Measures the labels, has them placed, and turns them into shapes."""
 
     def __init__(self, labels: Labels) -> None:
-        self.labels, self.view, self.colors = labels, labels.view, labels.style.colors
-        self.direction = labels.style.direction
-        self.sideways = self.direction in ("LR", "RL")
+        self.labels, self.view = labels, labels.view
+        self.style, self.colors = labels.style, labels.style.colors
         self.margin = 2 if labels.compact else 8  # beside a label's text
         self.lines: dict[str, list[Line]] = {}
         self.blocks: dict[str, Block] = {}
@@ -57,17 +57,30 @@ class Drawing:
     def _widened(self, block: Block, node: Value) -> Block:
         """Give each arrowhead that arrives a place of its own."""
         needed = HEAD_ROOM * self.view.shown_in[node]
-        if self.sideways:
-            return block._replace(height=max(block.height, needed))
-        return block._replace(width=max(block.width, needed))
+        if self.style.upright:
+            return block._replace(width=max(block.width, needed))
+        return block._replace(height=max(block.height, needed))
 
-    def scene(self, room: Point | None = None) -> Scene:
-        """As tight as it can be, or spread out as far as `room` allows at no cost in size."""
-        self.placed = place(self.blocks, self.links, self.direction, TIGHT)
-        if room:
-            self.placed = place(self.blocks, self.links, self.direction, self._gaps_to_fill(room))
-        placed = self.placed
+    def spread_out(self, captions: Sequence[str]) -> Scene:
+        """The scene with gaps as wide as the slide allows at no cost in size."""
+        available = room(self.style, self.labels.note(), captions)
+        tight = place(self.blocks, self.links, self.style.direction, TIGHT)
+        extent = tight.width, tight.height + LEGEND_GAP
+        # A tight layout fills the room one way. Share out what is left the other way.
+        shrink = max(extent[0] / available[0], extent[1] / available[1])
+        along, across = (1, 0) if self.style.upright else (0, 1)
+        layers = Counter(round(centre[along]) for centre in tight.centres.values())
 
+        def widened(gap: int, axis: int, count: int) -> float:
+            spare = shrink * available[axis] - extent[axis]
+            return min(TIGHT[gap] + spare / count, LOOSE[gap])
+
+        # Long arcs take places in a layer too, so allow for more gaps than can be counted.
+        gaps = widened(0, along, len(layers)), widened(1, across, 3 * max(layers.values()))
+        return self.scene(gaps)
+
+    def scene(self, gaps: Point = TIGHT) -> Scene:
+        self.placed = placed = place(self.blocks, self.links, self.style.direction, gaps)
         legend = self.labels.legend()
         legend_width = sum(text_width(line.text, SIZE) + LEGEND_GAP for line in legend)
         width = max(placed.width, legend_width)
@@ -78,20 +91,6 @@ class Drawing:
             shapes.append(Text(f"legend/{role}", x + slot / 2, y, text, SIZE, color))
             x += slot
         return Scene(width, placed.height + LEGEND_GAP, shapes)
-
-    def _gaps_to_fill(self, room: Point) -> Point:
-        """A tight layout fills the room one way. Share out what is left the other way."""
-        extent = self.placed.width, self.placed.height + LEGEND_GAP
-        shrink = max(extent[0] / room[0], extent[1] / room[1])
-        along, across = (0, 1) if self.sideways else (1, 0)
-        layers = Counter(round(centre[along]) for centre in self.placed.centres.values())
-
-        def widened(gap: int, axis: int, count: int) -> float:
-            spare = shrink * room[axis] - extent[axis]
-            return min(TIGHT[gap] + spare / count, LOOSE[gap])
-
-        # Long arcs take places in a layer too, so allow for more gaps than can be counted.
-        return widened(0, along, len(layers)), widened(1, across, 3 * max(layers.values()))
 
     def _shapes(self) -> Iterator[Shape]:
         boxes = {node: self._node_box(node) for node in self.view.nodes}
@@ -129,7 +128,7 @@ class Drawing:
         points = [*before, before[-1], after[0], *after]  # a straight piece joins the two
         arrow = Arrow(f"{key}/line", points, self.colors.muted, 1.4, HEAD, curved=True)
         label = Box(key, *self._rectangle(key), self.colors.panel, line=0, radius=4)
-        yield from (label, arrow) if self.sideways else (arrow, label)  # never through the text
+        yield from (arrow, label) if self.style.upright else (label, arrow)  # never through text
         yield from self._stacked(key, CLEARANCE)
 
     def _stacked(self, key: str, gap: float = 0) -> Iterator[Text]:

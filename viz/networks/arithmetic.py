@@ -63,11 +63,11 @@ class Arithmetic:
         reading = self.reading
         symbols, numbers = [], []
         for place in reading.places(layer, index):
-            name, source = reading.weight_name(place), place[2]
-            times = "" if source is None else f"·{reading.symbol(layer - 1, source)}"
-            symbols.append(name + times)
-            carried = [] if source is None else [self._carried(place, 0)]
-            numbers.append(self.product(reading.weight(place), *carried))
+            name, weight = reading.weight_name(place), reading.weight(place)
+            is_bias = place[2] is None
+            symbols.append(name if is_bias else f"{name}·{self._carried_symbol(place)}")
+            factors = [weight] if is_bias else [weight, self._carried(place, 0)]
+            numbers.append(self.product(*factors))
         in_symbols = added(symbols) if len(symbols) <= 3 else ""  # or the line is too long
         return equation("Σ", in_symbols, added(numbers), self.number(reading.sum(layer, index)))
 

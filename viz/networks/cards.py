@@ -44,8 +44,8 @@ class Form:
 class Stencil:
     """The common measurements of a column's cards, so that they line up."""
 
-    def __init__(self, cards: Sequence[Card], form: Form, colors: Colors) -> None:
-        self.form, self.colors = form, colors
+    def __init__(self, cards: Sequence[Card], form: Form) -> None:
+        self.form = form
         alike = zip(*(card.cells for card in cards))
         sizes = [[self._size(cell) for cell in cells] for cells in alike]
         self.widths = [max(width for width, _ in column) for column in sizes]
@@ -60,10 +60,10 @@ class Stencil:
             if max(self.width, self.height) < 70 and (form.stacked or len(sizes) == 1):
                 self.width = self.height = self.radius = max(self.width, self.height, 50) + 6
 
-    def draw(self, card: Card, x: float, y: float) -> list[Shape]:
+    def draw(self, card: Card, x: float, y: float, colors: Colors) -> list[Shape]:
         """A card's shapes, around (x, y)."""
         is_neuron = card.kind == "neuron"
-        fill = blend(card.color, self.colors.background, 0.1 if is_neuron else 0)
+        fill = blend(card.color, colors.background, 0.1 if is_neuron else 0)
         outline = Box(card.key, x, y, self.width, self.height, fill, card.color, radius=self.radius)
         shapes: list[Shape] = [
             replace(outline, line=2.4 if is_neuron else 1.5, dashed=card.kind == "bias")
@@ -74,12 +74,11 @@ class Stencil:
                 place = Box(cell.key, x, top + height / 2, self.width, height + 2 * INSET - 2)
             else:
                 place = Box(cell.key, left + width / 2, y, width, self.height)
-            shapes += self._draw_cell(cell, place, card.color)
+            shapes += self._draw_cell(cell, place, card.color, colors)
             left, top = left + width, top + height
         return shapes
 
-    def _draw_cell(self, cell: Cell, place: Box, color: str) -> list[Shape]:
-        colors = self.colors
+    def _draw_cell(self, cell: Cell, place: Box, color: str, colors: Colors) -> list[Shape]:
         sign_color, text_color = colors.muted, colors.ink
         shapes: list[Shape] = []
         inner = replace(

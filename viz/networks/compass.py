@@ -1,12 +1,13 @@
 """From lengths along and across the forward pass to x and y, in any of the four directions."""
 
+from viz.drawing import Style
 from viz.drawing.scene import Point
 
 
 class Compass:
-    def __init__(self, direction: str, width: float, height: float) -> None:
-        self.upright = direction in ("TB", "BT")
-        self.backwards = direction in ("RL", "BT")
+    def __init__(self, style: Style, width: float, height: float) -> None:
+        self.upright = style.upright
+        self.backwards = style.direction in ("RL", "BT")
         self.along, self.across = self.turn(width, height)
 
     def turn(self, a: float, b: float) -> Point:

@@ -14,10 +14,10 @@ HEAD = 10
 
 def lay_out(chart: Chart, style: Style, room: tuple[float, float]) -> tuple[Scene, float]:
     """The chart in a scene of the size of `room`, and the size that its text has there."""
-    sizes = best_sizes(chart, style, room)
+    sizes = best_sizes(chart, Compass(style, *room))
     # Past full size, some of the spare room goes to the lines between the layers.
     scale = min(sizes.fit, max(1, 0.85 * sizes.fit), LARGEST_SCALE)
-    compass = Compass(style.direction, room[0] / scale, room[1] / scale)
+    compass = Compass(style, room[0] / scale, room[1] / scale)
     shapes = _Drawing(chart, sizes, style, compass).shapes
     shapes.sort(key=lambda shape: not isinstance(shape, Arrow))  # lines pass behind cards
     return Scene(*room, [shape.placed(scale, 0, 0) for shape in shapes]), SIZE * scale
@@ -120,7 +120,7 @@ class _Drawing:
         self.shapes.append(Arrow(loss_arc_key(0), points, self.colors.muted, 2, HEAD))
 
     def _card(self, stencil: Stencil, card: Card, centre: Point) -> None:
-        self.shapes += stencil.draw(card, *self.compass.point(*centre))
+        self.shapes += stencil.draw(card, *self.compass.point(*centre), self.colors)
 
     def _line(self, key: str, start: Point, end: Point, color: str, head: float) -> None:
         points = self.compass.curve(start, end, head)

@@ -23,8 +23,9 @@ def signs(reading: Reading, style: Style) -> list[Scene]:
 
     entries = []
     for card in cards:
-        stencil = Stencil([card], Form(stacked=False, padding=1.5), style.colors)
-        entries.append(Scene(stencil.width, HEIGHT, stencil.draw(card, stencil.width / 2, 0)))
+        stencil = Stencil([card], Form(stacked=False, padding=1.5))
+        shapes = stencil.draw(card, stencil.width / 2, 0, style.colors)
+        entries.append(Scene(stencil.width, HEIGHT, shapes))
     if reading.rows == 1:
         entries.append(phrase(f"Σ {say('network.sum')}", style))
         entries.append(phrase(f"→ {say('network.neuron_output')}", style))

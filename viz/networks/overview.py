@@ -37,15 +37,14 @@ class Overview:
             for layer in self.columns
             if layer is not None
         }
-        self.places: list[Place] = [
-            (layer, index, source)
+        number = reading.weight if reading.loss is None else reading.gradient
+        self.numbers = {
+            (layer, index, source): number((layer, index, source))
             for before, layer in pairwise(self.columns)
             if before is not None and layer is not None
             for index, source in product(self.shown(layer), self.shown(before))
-        ]
-        number = reading.weight if reading.loss is None else reading.gradient
-        self.numbers = [number(place) for place in self.places]
-        self.largest = max((abs(x) for x in self.numbers if np.isfinite(x)), default=0) or 1
+        }
+        self.largest = max(map(abs, filter(np.isfinite, self.numbers.values())), default=0) or 1
 
     def scene(self, width: float, height: float) -> Scene:
         key = legend.flow(self._legend(), width)
@@ -73,8 +72,7 @@ class Overview:
 
     def _most(self, layer: int) -> int:
         """How many places a layer has. Neurons with text beside them need more room."""
-        is_upright = self.style.direction in ("TB", "BT")
-        if layer in (0, self.reading.depth) and is_upright:
+        if layer in (0, self.reading.depth) and self.style.upright:
             return 5
         is_whole = layer < self.reading.depth and self.reading.sizes[layer] <= WHOLE_LAYER
         return WHOLE_LAYER if is_whole else 10
@@ -114,12 +112,12 @@ class Overview:
         reading, style = self.reading, self.style
         meaning = "network.weight" if reading.loss is None else "network.gradient"
         samples = [share * self.largest for share in (-1, -0.25, 0, 0.25, 1)]
-        samples += [x for x in self.numbers if not np.isfinite(x)][:1]
+        samples += [x for x in self.numbers.values() if not np.isfinite(x)][:1]
         strokes = [legend.stroke(style.number(x), *self._stroke(x), style) for x in samples]
         return [legend.phrase(style.say(meaning, loss=reading.loss_symbol), style), *strokes]
 
     def _lines_and_dots(self, width: float, height: float) -> list[Shape]:
-        compass, colors = Compass(self.style.direction, width, height), self.style.colors
+        compass, colors = Compass(self.style, width, height), self.style.colors
         first, last = (52, 72) if compass.upright else (0.8 * LABEL_WIDTH, LABEL_WIDTH + 16)
         top = 84 if compass.upright else 44
         step = (compass.along - first - last) / (len(self.columns) - 1)
@@ -146,9 +144,9 @@ class Overview:
                 shapes.append(Text("heading", x, y, heading, SIZE, colors.muted))
 
         lines: list[Shape] = []
-        for place, number in sorted(zip(self.places, self.numbers), key=lambda arc: abs(arc[1])):
+        for place, number in sorted(self.numbers.items(), key=lambda arc: abs(arc[1])):
             layer, index, source = place
-            ends = [spots[layer - 1, source or 0], spots[layer, index]]
+            ends = [spots[layer - 1, source], spots[layer, index]]
             lines.append(Arrow(arc_key(place), ends, *self._stroke(number), head=0))
         return lines + shapes
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, product, starmap
 
-from viz.drawing import Style, text_size, text_width, wrap
+from viz.drawing import text_size, text_width, wrap
 from viz.networks.cards import SIZE, Form, Stencil
 from viz.networks.chart import Chart, Column, Neuron
 from viz.networks.compass import Compass
@@ -51,15 +51,14 @@ class Plan:
 
 
 class LayerSize:
-    def __init__(self, column: Column, plan: Plan, style: Style, compass: Compass) -> None:
+    def __init__(self, column: Column, plan: Plan, compass: Compass) -> None:
         self.column = column
-        self.cards = Stencil(column.cards, plan.neuron_form(len(column.neurons)), style.colors)
+        self.cards = Stencil(column.cards, plan.neuron_form(len(column.neurons)))
         self.card_along, self.card_across = compass.turn(self.cards.width, self.cards.height)
         self.arcs = len(column.neurons[0].arcs)  # into each neuron
         self.label_along = self.label_across = self.funnel = self.fan = self.tangle = 0.0
         if self.arcs:
-            form = plan.label_form(len(column.labels))
-            self.labels = labels = Stencil(column.labels, form, style.colors)
+            self.labels = labels = Stencil(column.labels, plan.label_form(len(column.labels)))
             self.label_along, self.label_across = compass.turn(labels.width, labels.height)
             overhang = max(self.arcs * self.label_across - self.card_across, 0)
             self.funnel = FUNNEL + min(overhang / 12, 30)
@@ -92,14 +91,14 @@ class Band:
 class Sizes:
     """A chart's measurements under one plan. `fit` is the scale at which it fills the room."""
 
-    def __init__(self, chart: Chart, plan: Plan, style: Style, compass: Compass) -> None:
+    def __init__(self, chart: Chart, plan: Plan, compass: Compass) -> None:
         self.plan = plan
         self.bands = [
-            Band([LayerSize(column, plan, style, compass) for column in columns])
+            Band([LayerSize(column, plan, compass) for column in columns])
             for columns in _in_bands(chart.columns, plan)
         ]
         if chart.loss:
-            self.loss = Stencil([chart.loss], Form(True, 3 if plan.tight else 6), style.colors)
+            self.loss = Stencil([chart.loss], Form(True, 3 if plan.tight else 6))
             self.loss_along, self.loss_across = compass.turn(self.loss.width, self.loss.height)
             self._make_room_for_loss(self.bands[-1])
         if compass.upright:
@@ -136,23 +135,22 @@ class Sizes:
         return layer.heading_across - (first - layer.card_across / 2)
 
 
-def best_sizes(chart: Chart, style: Style, room: tuple[float, float]) -> Sizes:
+def best_sizes(chart: Chart, compass: Compass) -> Sizes:
     """The handsomest plan that fits at full size, or else the one that needs least shrinking."""
-    compass = Compass(style.direction, *room)
     depth = len(chart.columns) - 1
     lengths = sorted({math.ceil(depth / bands) for bands in range(1, MOST_BANDS + 1)}, reverse=True)
     usual = _plans(chart, lengths if depth > 3 else [depth], EVEN_STACKING)
-    best = Sizes(chart, next(usual), style, compass)
+    best = Sizes(chart, next(usual), compass)
     for plan in usual:
         if best.fit >= 1 and (best.is_airy or not plan.loss_aside):
             break
-        sizes = Sizes(chart, plan, style, compass)
+        sizes = Sizes(chart, plan, compass)
         if sizes.fit >= 1 or sizes.fit > 1.06 * best.fit:  # a later plan has to earn its place
             best = sizes
     for plan in _last_resorts(chart, lengths):
         if best.fit >= CRAMPED:
             break
-        best = max(best, Sizes(chart, plan, style, compass), key=lambda sizes: sizes.fit)
+        best = max(best, Sizes(chart, plan, compass), key=lambda sizes: sizes.fit)
     return best
 
 

@@ -122,7 +122,7 @@ class Reading:
         return _number(*self.parameter(place))
 
     def gradient(self, place: Place) -> float:
-        return self._gradient(*self.parameter(place))
+        return _gradient(self.gradients, *self.parameter(place))
 
     def sum(self, layer: int, index: int, row: int = 0) -> float:
         return _number(*entry(self.layer(layer).sums, row, index))
@@ -133,28 +133,27 @@ class Reading:
         return _number(*entry(self.layer(layer).outputs, row, index))
 
     def sum_gradient(self, layer: int, index: int, row: int = 0) -> float:
-        return self._gradient(*entry(self.layer(layer).sums, row, index))
+        return _gradient(self.gradients, *entry(self.layer(layer).sums, row, index))
 
     def output_gradient(self, layer: int, index: int, row: int = 0) -> float:
-        return self._gradient(*entry(self.layer(layer).outputs, row, index))
+        return _gradient(self.gradients, *entry(self.layer(layer).outputs, row, index))
 
     def slope(self, layer: int, output: int, sum: int) -> float:
         """∂output/∂sum within a layer, for one row."""
         top, top_index = entry(self.layer(layer).outputs, 0, output)
-        bottom, bottom_index = entry(self.layer(layer).sums, 0, sum)
         seed = np.zeros(top.shape)
         seed[top_index] = 1
-        slopes = autodiff.gradients(top, seed)
-        return float(np.asarray(slopes[bottom])[bottom_index]) if bottom in slopes else 0.0
-
-    def _gradient(self, node: Value, index: tuple[int, ...]) -> float:
-        if node not in self.gradients:  # the loss does not depend on it
-            return 0.0
-        return float(self.gradients[node][index] if index else self.gradients[node])
+        return _gradient(autodiff.gradients(top, seed), *entry(self.layer(layer).sums, 0, sum))
 
 
 def _number(node: Value, index: tuple[int, ...]) -> float:
     return float(node.data[index] if index else node.data)
+
+
+def _gradient(gradients: Mapping[Value, Any], node: Value, index: tuple[int, ...]) -> float:
+    if node not in gradients:  # their root does not depend on it
+        return 0.0
+    return float(gradients[node][index] if index else gradients[node])
 
 
 def _plain(x: Any) -> Array:
