@@ -4,7 +4,7 @@ problem.py says what a problem is and how numbers are rounded. losses.py and gra
 problem of each type, choosing.py picks those of a sheet, sheets.py words them, and paper.py prints.
 """
 
-from demos.worksheets.choosing import MOST_PROBLEMS, TYPES, problems
+from demos.worksheets.choosing import TYPES, problems
 from demos.worksheets.sheets import key, worksheet
 
-__all__ = ["MOST_PROBLEMS", "TYPES", "key", "problems", "worksheet"]
+__all__ = ["TYPES", "key", "problems", "worksheet"]

@@ -35,7 +35,7 @@ def softmax(random: Random, turn: int) -> Problem:
     answers = {}
     for k, (exact, share) in enumerate(zip(autodiff.softmax(scores), shares), start=1):
         name = f"p{subscript(k)}"
-        answers[name] = answer(exact, _quotient(share, shares))
+        answers[name] = answer(exact, rounded(share / sum(shares)))
         working.append(f"{name} = {fixed(share)} / {fixed(sum(shares))} = {answers[name]}")
     require(rounded(sum(map(float, answers.values()))) == 1)  # the check that a student will make
     return Problem([f"z = {listed(scores)}"], working, answers)
@@ -53,7 +53,7 @@ def softmax_cross_entropy(random: Random, turn: int) -> Problem:
     scores, true = _scores(random), random.randrange(CLASSES)
     one_hot = [int(k == true) for k in range(CLASSES)]
     working, shares = _exponentials(scores)
-    by_hand = _quotient(shares[true], shares)
+    by_hand = rounded(shares[true] / sum(shares))
     p = answer(autodiff.softmax(scores)[true], by_hand)
     loss = answer(nn.cross_entropy(scores, true), rounded(-autodiff.log(by_hand)))
     working.append(f"p{subscript(true + 1)} = {fixed(shares[true])} / {fixed(sum(shares))} = {p}")
@@ -91,10 +91,6 @@ def _exponentials(scores: list[float]) -> tuple[list[str], list[float]]:
     shares = [rounded(autodiff.exp(z)) for z in scores]
     each = ",   ".join(f"exp({plain(z)}) = {fixed(share)}" for z, share in zip(scores, shares))
     return [each, f"Σ = {' + '.join(map(fixed, shares))} = {fixed(sum(shares))}"], shares
-
-
-def _quotient(share: float, shares: list[float]) -> float:
-    return rounded(share / sum(shares))
 
 
 def _one_case(y: int, prediction: float) -> tuple[float, str]:

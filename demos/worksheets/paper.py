@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from PIL import Image
 
 import viz
-from viz.drawing import Arrow, Box, Scene, Style, Text, diagram, room, text_size, wrap
+from viz.drawing import Arrow, Box, Scene, Shape, Style, Text, diagram, room, text_size, wrap
 
 A4 = (210 / 25.4, 297 / 25.4)  # inches
 WIDTH, HEIGHT = 495, 730  # what is written on
@@ -24,7 +24,7 @@ class Block:
     """What must stay on one page. Each method writes below what is there already."""
 
     height: float = 0
-    shapes: list[Arrow | Box | Text] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
     pictures: list[tuple[float, Image.Image]] = field(default_factory=list)  # with their tops
 
     def skip(self, height: float) -> None:

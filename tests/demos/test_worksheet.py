@@ -12,7 +12,8 @@ from typer.testing import CliRunner
 
 import viz
 from demos.cli import app
-from demos.worksheets import MOST_PROBLEMS, TYPES, key, problems, sheets, worksheet
+from demos.worksheets import TYPES, key, problems, sheets, worksheet
+from demos.worksheets.choosing import MOST_PROBLEMS
 from demos.worksheets.gradients import CHAINS, FORKS
 from tests.demos import student
 

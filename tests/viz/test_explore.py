@@ -133,7 +133,8 @@ def test_any_picture_and_changes_to_its_figure_are_shown(show, page):
 
 def test_what_repeats_is_stored_once(descent):
     one = viz.explore(frame, lr=[0.1])
-    assert len(descent.html()) - len(one.html()) < 2000 * len(descent)
+    frames = 2 * 5 * 4
+    assert len(descent.html()) - len(one.html()) < 2000 * frames
     assert descent.html() == descent.html()
 
 

@@ -189,7 +189,7 @@ def test_bars_from_values_mappings_and_frames():
     assert heights(nn.student_network()(X)) == pytest.approx([30.002202, 80.007392, 85.027382])
     assert heights({"cat": 0.7, "dog": 0.3}) == [0.7, 0.3]
     assert heights(pd.DataFrame({"a": [1, 2], "b": [3, 4]})) == [1, 2, 3, 4]
-    (chosen,) = marks(viz.bars([5, 6], ["a", "b"], highlight="b"), Bar, COLORS.orange)
+    (chosen,) = marks(viz.bars([5, 6], ["a", "b"], highlight=1), Bar, COLORS.orange)
     assert chosen.height == 6
 
 

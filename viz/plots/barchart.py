@@ -16,7 +16,7 @@ def bars(
     values: Any,
     names: Iterable[Any] | None = None,
     *,
-    highlight: int | str | None = None,
+    highlight: int | None = None,
     ylim: Any = None,
     label: str = "",
     caption: str = "",
@@ -24,26 +24,23 @@ def bars(
 ) -> Plot:
     """A bar for each value, or, from a mapping of series to values, a group of bars for each name.
 
-    `highlight` is the name or the position of the one to stand out, such as the true class.
+    `highlight` is the position of the one to stand out, such as the true class.
     """
     style = Style.of(options)
     series, names = _read(values, names)
     count = len(names)
-    if highlight is not None and highlight not in names and highlight not in range(count):
-        raise ValueError(f"highlight must be a position or one of {names}, not {highlight!r}")
-    chosen = names.index(highlight) if isinstance(highlight, str) else highlight
+    if highlight is not None and highlight not in range(count):
+        raise ValueError(f"highlight must be a position from 0 to {count - 1}, not {highlight!r}")
 
     everything = np.append(list(series.values()), 0)
-    if ylim is None:
-        low, high = around(everything, 0.14)
-        ylim = (low if (everything < 0).any() else 0, high)
-    ylim = limits(ylim, "ylim")
+    low, high = around(everything, 0.14)
+    ylim = limits(ylim, "ylim", (low if (everything < 0).any() else 0, high))
     width = 0.72 / len(series)
     marks: list[Mark] = []
     for i, (name, row) in enumerate(series.items()):
         for position, height in enumerate(row):
             x = position + (i - (len(series) - 1) / 2) * width
-            if position == chosen:
+            if position == highlight:
                 marks.append(Bar(x, height, 0.94 * width, style.colors.nth(len(series) + i)))
             else:
                 marks.append(Bar(x, height, 0.94 * width, style.colors.nth(i), name))

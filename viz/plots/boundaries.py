@@ -23,14 +23,13 @@ def decision_boundary(
     y: Any,
     *,
     classes: Sequence[Any] | None = None,
-    threshold: float | None = None,
     labels: Sequence[str] | None = None,
     **options: Unpack[Options],
 ) -> Picture:
     """Colour the plane by the class that a model of two inputs predicts, under the data.
 
     Several outputs predict the class of the largest. One output predicts the higher of two
-    classes when it is above `threshold`.
+    classes when it is above half way between them, or, as a logit, above 0.
     """
     style = Style.of(options)
     points, targets = floats(x, "x"), floats(y, "y")
@@ -40,11 +39,11 @@ def decision_boundary(
         raise ValueError(f"x has {len(points)} rows, but y has shape {targets.shape}")
     targets = targets.reshape(len(points), -1)
     targets = targets.argmax(axis=1) if targets.shape[1] > 1 else targets[:, 0]
+    model = model.vectorized() if type(model) in (nn.MLP, nn.Layer) else model
     across, up, scores = _scores(model, points)
     if scores.shape[-1] == 1:
         kinds = _two_classes(targets)
-        if threshold is None:
-            threshold = _threshold(scores, _outputs(model, points)[:, 0], targets, kinds)
+        threshold = _threshold(scores, _outputs(model, points)[:, 0], targets, kinds)
         scores = np.concatenate([np.full_like(scores, threshold), scores], axis=-1)
     else:
         kinds = list(range(scores.shape[-1]))
@@ -58,12 +57,12 @@ def decision_boundary(
 
     with plotting(style) as figure:
         axes = figure.subplots()
-        dots = []
+        axes.set(xlim=(across.min(), across.max()), ylim=(up.min(), up.max()))
+        dots, size = [], np.clip(200 / np.sqrt(len(points)), 4, 22)
         for k, kind in enumerate(kinds):
             color = style.colors.nth(k)
             lead = scores[..., k] - np.delete(scores, k, axis=-1).max(axis=-1)
             _region(axes, across, up, lead, blend(color, style.colors.background, 0.2), style)
-            size = np.clip(200 / np.sqrt(len(points)), 4, 22)
             look: Any = {"color": color, "ms": size, "mec": style.colors.background, "zorder": 3}
             dots += axes.plot(*points[targets == kind].T, MARKERS[k % len(MARKERS)], **look)
         axes.set(xlabel=shorten(xlabel, 18, 400), ylabel=shorten(ylabel, 18, 300))
@@ -76,7 +75,6 @@ def _region(
     axes: Axes, across: np.ndarray, up: np.ndarray, lead: np.ndarray, color: str, style: Style
 ) -> None:
     """Fill and outline the part of the plane in which a class leads all others."""
-    axes.set(xlim=(across.min(), across.max()), ylim=(up.min(), up.max()))
     if lead.max() > 0:
         axes.contourf(across, up, lead, [0, np.inf], colors=[color])
         if lead.min() < 0:
@@ -85,7 +83,6 @@ def _region(
 
 def _scores(model: Any, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A grid around the points, and the model's outputs on it."""
-    model = model.vectorized() if type(model) in (nn.MLP, nn.Layer) else model
     count = GRID if _takes_rows(model) else SLOW_GRID
     across, up = np.meshgrid(*(np.linspace(*around(x, 0.15), count) for x in points.T))
     scores = _outputs(model, np.column_stack([across.ravel(), up.ravel()]))

@@ -44,17 +44,15 @@ class Terrain:
         colors = style.colors
         pale = blend(colors.muted, colors.background, 0.6)
         marks: list[Mark] = []
-        for level in self._unmarked(marked):
+        near = 0.02 * (self.zlim[1] - self.zlim[0])
+        unmarked = [z for z in self.levels() if marked is None or abs(z - marked) > near]
+        for level in unmarked:
             text = exact(level, self.zlim)
             marks += [Line(ring, pale, width=1.5, label=text) for ring in self.rings(level)]
         if marked is not None:
             name = f"{self.labels[2]} = {exact(marked, self.zlim)}"
             marks += [Line(ring, colors.orange, name, width=4) for ring in self.rings(marked)]
         return Panel(marks, self.xlim, self.ylim, self.labels[0], self.labels[1], equal=True)
-
-    def _unmarked(self, marked: float | None) -> list[float]:
-        near = 0.02 * (self.zlim[1] - self.zlim[0])
-        return [z for z in self.levels() if marked is None or abs(z - marked) > near]
 
 
 def arrow_scale(length: float, xlim: Limits) -> float:

@@ -30,9 +30,8 @@ def plot(
     style = Style.of(options)
     given = named(f)
     paths = {name: _rows(rows) for name, rows in given.items() if not callable(rows)}
-    if xlim is None:
-        xlim = around(np.concatenate(list(paths.values()))[:, 0]) if paths else (-5, 5)
-    xlim = limits(xlim, "xlim")
+    span = around(np.concatenate(list(paths.values()))[:, 0]) if paths else (-5, 5)
+    xlim = limits(xlim, "xlim", span)
     curves = {name: paths[name] if name in paths else curve(g, xlim) for name, g in given.items()}
     marks: list[Mark] = []
     for i, (name, rows) in enumerate(curves.items()):
@@ -41,11 +40,9 @@ def plot(
             marks += [Dot(x, y, style.colors.nth(i), size=10) for x, y in rows]
 
     spots = _spots(points, next(iter(given.values())), style)
-    if ylim is None:
-        inside = [y for _, x, y in spots if xlim[0] <= x <= xlim[1]]
-        drawn = [y for rows in paths.values() for y in rows[:, 1]]
-        ylim = heights(list(curves.values()), inside + drawn)
-    ylim = limits(ylim, "ylim")
+    inside = [y for _, x, y in spots if xlim[0] <= x <= xlim[1]]
+    drawn = [y for rows in paths.values() for y in rows[:, 1]]
+    ylim = limits(ylim, "ylim", heights(list(curves.values()), inside + drawn))
     for text, x, y in spots:
         shown = float(np.clip(x, *xlim)), float(np.clip(y, *ylim))
         marks.append(Dot(*shown, style.colors.red, size=16, hollow=shown != (x, y)))
@@ -60,7 +57,7 @@ def on_curve(
     """A panel with the curve of `f` under some marks. It is tall enough for their dots."""
     points = curve(f, xlim)
     dots = [mark.y for mark in marks if isinstance(mark, Dot) and xlim[0] <= mark.x <= xlim[1]]
-    ylim = heights([points], dots) if ylim is None else limits(ylim, "ylim")
+    ylim = limits(ylim, "ylim", heights([points], dots))
     xlabel, ylabel = texts(labels, 2, "labels")
     return Panel([Line(points, color), *marks], xlim, ylim, xlabel, ylabel)
 

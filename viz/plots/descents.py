@@ -9,11 +9,12 @@ from typing import Any, Unpack
 import numpy as np
 
 from viz.drawing import Options, Style
+from viz.drawing.notation import bracketed
 from viz.plots.charts import Dot, Limits, Line, Mark, Panel, Plot, arrow
 from viz.plots.contours import Terrain, arrow_scale, scaled
 from viz.plots.curves import on_curve
 from viz.plots.inputs import around, coordinates, digits_to_show, limits
-from viz.plots.landscape import Landscape, labels_of
+from viz.plots.landscape import Landscape, axis_names
 from viz.plots.runs import Run, runs_of
 from viz.plots.sampling import Function, curve
 from viz.plots.tables import Table
@@ -67,7 +68,7 @@ def descent(
 ) -> Descent:
     """Run gradient descent on `f(w)` or `f(w1, w2)`, and draw its path.
 
-    Give a list, or a mapping with names, for `start`, `lr` or `optimizer` to compare several runs.
+    Give a list for `start`, `lr` or `optimizer` to compare several runs.
     With `step`, the path stops there and shows the next update, on the axes of the whole path.
     """
     if start is None:
@@ -79,7 +80,7 @@ def descent(
         raise ValueError(f"step must be a whole number from 0 to steps={steps}, not {step!r}")
     seen = _in_view(runs)
     style = Style.of(options, digits=digits_to_show(np.ptp(seen, axis=0).max(), np.abs(seen).max()))
-    colors, names = style.colors, labels_of(f, labels, seen.shape[1])
+    colors, names = style.colors, axis_names(f, labels, seen.shape[1])
     if seen.shape[1] == 1:
         panel = _curve(f, runs, xlim, ylim, names, style)
     else:
@@ -145,8 +146,7 @@ def _contours(
     middle, half = (seen.min(axis=0) + seen.max(axis=0)) / 2, np.ptp(seen, axis=0) / 2
     half = np.maximum(half, half.max() * np.array([1.2, 0.7]))  # about the shape of a slide
     across, up = (around([m - h, m + h], 0.35) for m, h in zip(middle, half))
-    xlim = across if xlim is None else limits(xlim, "xlim")
-    ylim = up if ylim is None else limits(ylim, "ylim")
+    xlim, ylim = limits(xlim, "xlim", across), limits(ylim, "ylim", up)
     return Terrain(f, xlim, ylim, names).contours(style)
 
 
@@ -198,8 +198,7 @@ def _working(run: Run, step: int, labels: list[str], style: Style) -> str:
         plain_steps = run.weights[:-1] - run.lr * run.gradients[:-1]
     if not np.allclose(plain_steps, run.weights[1:], rtol=1e-12, atol=1e-300):
         return f"{first}\n{w} ← {after}"  # the optimiser has a formula of its own
-    factor = f"({gradient})" if gradient.startswith("−") else gradient
-    return f"{first}\n{w} ← {here} − {style.number(run.lr)} × {factor} = {after}"
+    return f"{first}\n{w} ← {here} − {style.number(run.lr)} × {bracketed(gradient)} = {after}"
 
 
 def _cell(point: np.ndarray, style: Style) -> float | str:

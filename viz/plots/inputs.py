@@ -39,7 +39,9 @@ def finite(x: Any, what: str, count: int | None = None) -> list[float]:
     return row.tolist()
 
 
-def limits(given: Any, what: str) -> Limits:
+def limits(given: Any, what: str, default: Limits | None = None) -> Limits:
+    if given is None and default is not None:
+        return default
     low, high = finite(given, what, 2)
     if not low < high:
         raise ValueError(f"{what} must be (low, high) with low < high, not {given!r}")

@@ -58,15 +58,15 @@ class Landscape:
         return np.asarray(found[parameter])[index] if parameter in found else 0.0
 
 
-def loss_over(model: Any, x: Any, y: Any, weights: Any, loss: Function | None = None) -> Landscape:
+def loss_over(model: Any, x: Any, y: Any, weights: Any, loss: Function = nn.mse_loss) -> Landscape:
     """The mean loss as a function of two weights, for `surface` and `descent`.
 
     A weight is one of `model.parameters()`, its label or its position, or `(array, index)`.
     """
-    return Landscape(model, x, y, weights, loss or nn.mse_loss)
+    return Landscape(model, x, y, weights, loss)
 
 
-def labels_of(f: Function, labels: Sequence[str] | None, count: int) -> list[str]:
+def axis_names(f: Function, labels: Sequence[str] | None, count: int) -> list[str]:
     """The names of the weights, then of the loss."""
     if labels is not None:
         return texts(labels, count + 1, "labels (each weight, then the loss)")

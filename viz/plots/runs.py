@@ -1,8 +1,7 @@
 """Gradient descent on a function of one or two weights, kept as numbers."""
 
-import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Integral
@@ -64,19 +63,14 @@ def runs_of(
     count = arity(f) or (2 if np.ndim(floats(_items(start), "start")) == 2 else 1)
     if count > 2:
         raise TypeError(f"descent draws a function of one or two weights, but this takes {count}")
-    if count == 2 and not isinstance(start, Mapping) and floats(start, "start").ndim < 2:
+    if count == 2 and floats(start, "start").ndim < 2:
         start = [start]
     if count == 1 and isinstance(start, tuple | np.ndarray) and np.size(start) > 1:
         _refuse_a_vector(f, start)
 
-    def start_name(point: Any) -> str:
-        return style.say("plots.from", start=coordinates(finite(point, "start", count), style))
-
-    settings = [
-        _choices(start, start_name),
-        _choices(lr, lambda rate: f"η = {style.number(finite(rate, 'lr', 1)[0])}"),
-        _choices(optimizer or nn.SGD, _optimizer_name),
-    ]
+    starts = [finite(point, "start", count) for point in _items(start)]
+    rates = [finite(rate, "lr", 1)[0] for rate in _items(lr)]
+    settings: list[list[Any]] = [starts, rates, _items(optimizer or nn.SGD)]
     total = max(map(len, settings))
     if not 0 < total <= MOST_RUNS or any(len(each) not in (1, total) for each in settings):
         raise ValueError(
@@ -85,9 +79,11 @@ def runs_of(
         )
     runs = []
     for i in range(total):
-        name = ", ".join(dict.fromkeys(each[i][0] for each in settings if len(each) > 1))
-        point, rate, make = (each[i % len(each)][1] for each in settings)
-        runs.append(_run(name, f, finite(point, "start", count), float(rate), make, steps))
+        point, rate, make = (each[i % len(each)] for each in settings)
+        origin = style.say("plots.from", start=coordinates(point, style))
+        names = [origin, f"η = {style.number(rate)}", _optimizer_name(make)]
+        name = ", ".join(name for name, each in zip(names, settings) if len(each) > 1)
+        runs.append(_run(name, f, point, rate, make, steps))
     return runs
 
 
@@ -105,10 +101,9 @@ def _refuse_a_vector(f: Function, start: Any) -> None:
 
 def _run(name: str, f: Function, start: list[float], lr: float, make: Any, steps: int) -> Run:
     if not callable(make):
-        raise TypeError(f"optimizer is a class such as nn.Adam, not an instance: {make!r}")
+        raise TypeError(f"optimizer is a class such as nn.Adam, or a list of them, not {make!r}")
     weights = [Value(w) for w in start]
-    takes_lr = "lr" in inspect.signature(make).parameters
-    optimizer = make(weights, lr=lr) if takes_lr else make(weights)
+    optimizer = make(weights, lr=lr)
     rows = []
     for step in range(steps + 1):
         point = [w.data for w in weights]
@@ -138,12 +133,5 @@ def _optimizer_name(make: Any) -> str:
 
 
 def _items(given: Any) -> list[Any]:
-    if isinstance(given, Mapping):
-        return list(given.values())
     several = isinstance(given, Sequence) or bool(getattr(given, "shape", ()))
     return list(given) if several and not isinstance(given, str) else [given]
-
-
-def _choices(given: Any, name_of: Callable[[Any], str]) -> list[tuple[str, Any]]:
-    names = [name_of(item) for item in _items(given)]
-    return list(zip(map(str, given) if isinstance(given, Mapping) else names, _items(given)))

@@ -38,7 +38,7 @@ def tangents(
     style = Style.of(options)
     colors = style.colors
     lines = [_tangent(f, x) for x in finite(at, "at")]
-    xlim = _span(xlim, lines)
+    xlim = limits(xlim, "xlim", _span(lines))
     reach = (xlim[1] - xlim[0]) / 7
     marks: list[Mark] = []
     for line in lines:
@@ -65,7 +65,7 @@ def secants(
     style = Style.of(options)
     colors = style.colors
     tangent, lines = _tangent_and_secants(f, at, gaps)
-    xlim = _span(xlim, [tangent, *lines])
+    xlim = limits(xlim, "xlim", _span([tangent, *lines]))
     marks: list[Mark] = []
     for i, line in enumerate(lines):
         color = (colors.orange, colors.purple, colors.red, colors.muted)[i % 4]
@@ -123,9 +123,7 @@ def _tangent_and_secants(f: Function, at: float, gaps: Any) -> tuple[Straight, l
     return tangent, lines
 
 
-def _span(xlim: Any, lines: list[Straight]) -> Limits:
-    if xlim is not None:
-        return limits(xlim, "xlim")
+def _span(lines: list[Straight]) -> Limits:
     places = [line.x for line in lines] or [0]
     middle = np.mean(places)
     return around([*places, middle - 1.5, middle + 1.5], 0.25)

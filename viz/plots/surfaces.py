@@ -13,7 +13,7 @@ from viz.plots.bowl import Bowl
 from viz.plots.charts import Dot, Line, Mark, Plot, arrow
 from viz.plots.contours import Terrain, arrow_scale, scaled
 from viz.plots.inputs import coordinates, finite, limits
-from viz.plots.landscape import Landscape, labels_of
+from viz.plots.landscape import Landscape, axis_names
 from viz.plots.sampling import Function, arity, check_defined, value_and_slopes
 
 REACH = 3.0  # of the axes, each way from their middle
@@ -45,10 +45,9 @@ def surface(
         at = f.start
     middle = [0.0, 0.0] if at is None else finite(at, "at", 2)
     across, up = ((centre - REACH, centre + REACH) for centre in middle)
-    xlim = across if xlim is None else limits(xlim, "xlim")
-    ylim = up if ylim is None else limits(ylim, "ylim")
+    xlim, ylim = limits(xlim, "xlim", across), limits(ylim, "ylim", up)
     marked = None if level is None else finite(level, "level", 1)[0]
-    terrain = Terrain(f, xlim, ylim, labels_of(f, labels, 2))
+    terrain = Terrain(f, xlim, ylim, axis_names(f, labels, 2))
     if marked is not None and not terrain.rings(marked):
         low, high = map(style.number, terrain.zlim)
         raise ValueError(f"no contour is at level={level}: within the axes f is {low} to {high}")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypedDict
+from typing import Any
 
 import viz
 from demos.lecture.publishing.formulas import is_formula
@@ -15,13 +15,6 @@ WIDE = (40 / 3, 6.5)  # one that leaves room only for the title
 TOGETHER = re.compile(r"\b\w{1,2} [=−] \S{1,9}|[\[(][−\d., ]{1,12}[\])]")  # η = 0.1, [2, 1]
 
 Exhibit = viz.Picture | viz.Table | viz.Explorer | viz.Deck
-
-
-class Look(TypedDict):
-    """Keywords for a picture: `viz.plot(f, **c.half)`."""
-
-    lang: str
-    size: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -38,8 +31,9 @@ class Chapter:
     def __init__(self, number: int, name: str, lang: str = "en", title: str = "") -> None:
         self.number, self.name, self.lang = number, name, lang
         self.style = Style(lang=lang)
-        self.half: Look = {"lang": lang, "size": HALF}
-        self.wide: Look = {"lang": lang, "size": WIDE}
+        # Keywords for a picture: `viz.plot(f, **c.half)`.
+        self.half: dict[str, Any] = {"lang": lang, "size": HALF}
+        self.wide: dict[str, Any] = {"lang": lang, "size": WIDE}
         self.title = title or self._wording(f"{name}.title", {})
         self.topics: list[Topic] = []
 

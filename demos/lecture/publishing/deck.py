@@ -1,6 +1,6 @@
 """The chapters as slides: which of a topic's points and pictures go where."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Sequence
 
 import viz
 from demos.lecture.publishing.chapter import HALF, WIDE, Chapter, Exhibit, Topic
@@ -47,7 +47,7 @@ def _head(slide: Slide, title: str, chapter: Chapter, page: int) -> None:
     slide.rule(MARGIN, 67, WIDTH - 2 * MARGIN, 1.5, colors.faint)
 
 
-def _bodies(topic: Topic, style: Style) -> Iterator[Slide]:
+def _bodies(topic: Topic, style: Style) -> list[Slide]:
     """The points with what they are about, or, where both cannot be read, one after the other."""
     exhibit, points = topic.exhibit, topic.points
     if isinstance(exhibit, viz.Explorer):
@@ -59,20 +59,13 @@ def _bodies(topic: Topic, style: Style) -> Iterator[Slide]:
         slide, left = Slide(style, exhibit), 72 * HALF[0] + 6
         beside = Column.fitted(points, WIDTH - MARGIN / 2 - left, ROOM, largest=22)
         slide.column(beside, left, TOP + (ROOM - beside.height) / 3)
-        yield slide
-    elif isinstance(exhibit, viz.Table):
-        needed = TABLE_ROW * (len(exhibit.rows) + 2 + bool(exhibit.note))
-        above = yield from _above(points, needed, style)
-        slide = Slide(style, exhibit.picture((WIDTH / 72, (HEIGHT - TOP - above.height) / 72)))
-        slide.column(above, MARGIN, TOP)
-        yield slide
-    elif isinstance(exhibit, viz.Picture) and _fits(exhibit, WIDE):
-        above = yield from _above(points, exhibit.style.points[1], style)
-        slide = Slide(style, exhibit)
-        slide.column(above, MARGIN, TOP)
-        yield slide
-    else:
-        yield from _points_alone(points, style)
+        return [slide]
+    if isinstance(exhibit, viz.Table):
+        taken = TABLE_ROW * (len(exhibit.rows) + 2 + bool(exhibit.note))
+        return _above(points, exhibit, taken, style)
+    if isinstance(exhibit, viz.Picture) and _fits(exhibit, WIDE):
+        return _above(points, exhibit, exhibit.style.points[1], style)
+    return _points_alone(points, style)
 
 
 def _whole_slides(exhibit: Exhibit | None) -> list[viz.Picture]:
@@ -82,20 +75,27 @@ def _whole_slides(exhibit: Exhibit | None) -> list[viz.Picture]:
     return list(exhibit) if isinstance(exhibit, viz.Deck) else []
 
 
-def _above(points: Sequence[str], taken: float, style: Style) -> Generator[Slide, None, Column]:
+def _above(
+    points: Sequence[str], below: viz.Picture | viz.Table, taken: float, style: Style
+) -> list[Slide]:
     """The points above something that takes this height. If they do not fit, they get a slide."""
     column = Column.fitted(points, WIDTH - 2 * MARGIN, HEIGHT - TOP - taken, largest=22)
-    if column.size >= SMALLEST:
-        return column
-    yield from _points_alone(points, style)
-    return Column([], 0, 0)
+    before = []
+    if column.size < SMALLEST:
+        before, column = _points_alone(points, style), Column([], 0, 0)
+    if isinstance(below, viz.Table):
+        below = below.picture((WIDTH / 72, (HEIGHT - TOP - column.height) / 72))
+    slide = Slide(style, below)
+    slide.column(column, MARGIN, TOP)
+    return [*before, slide]
 
 
-def _points_alone(points: Sequence[str], style: Style) -> Iterator[Slide]:
-    if points:
-        slide, column = Slide(style), Column.fitted(points, WIDTH - 2 * MARGIN, ROOM, largest=26)
-        slide.column(column, MARGIN, TOP + (ROOM - column.height) / 4)
-        yield slide
+def _points_alone(points: Sequence[str], style: Style) -> list[Slide]:
+    if not points:
+        return []
+    slide, column = Slide(style), Column.fitted(points, WIDTH - 2 * MARGIN, ROOM, largest=26)
+    slide.column(column, MARGIN, TOP + (ROOM - column.height) / 4)
+    return [slide]
 
 
 def _fits(picture: viz.Picture, size: tuple[float, float]) -> bool:

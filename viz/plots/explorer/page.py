@@ -30,9 +30,6 @@ class Explorer:
         self._controls, self._frames, self.first = controls, frames, first
         self.style = next((item.style for item in first if not isinstance(item, str)), Style())
 
-    def __len__(self) -> int:
-        return len(self._frames.frames)
-
     def html(self) -> str:
         """A self-contained fragment. A page can hold any number of them."""
         frames, words = self._frames, self.style.words["explore"]
@@ -63,7 +60,7 @@ class Explorer:
     _repr_html_ = html
 
     def __repr__(self) -> str:
-        return f"<Explorer of {len(self)} frames: .save('page.html') writes it>"
+        return f"<Explorer of {len(self._frames.frames)} frames: .save('page.html') writes it>"
 
 
 def explore(f: Callable[..., Any], /, **choices: Any) -> Explorer:

@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from viz.decks.stage import svg_of_shape
-from viz.drawing import Picture, Shape
+from viz.drawing import Picture, Scene
 from viz.plots.charts import Plot
 from viz.plots.tables import Table
 
@@ -44,14 +44,16 @@ def _views(item: Any) -> list[tuple[str, list[str]]]:
         raise TypeError(f"the function must return Pictures, Tables or text, not {item!r:.80}")
     if isinstance(item, Plot) and (scenes := item.scenes()):
         screens = ["wide", "narrow"] if len(scenes) > 1 else [""]
-        return [
-            (_shell(scene.width, scene.height, screen), [_part(shape) for shape in scene.shapes])
-            for scene, screen in zip(scenes, screens)
-        ]
+        return [_view_of(scene, screen) for scene, screen in zip(scenes, screens)]
     # The page's own parser knows SVG's names, so the namespaces can go.
     source = re.sub(r' xmlns="[^"]*"', "", item.render("svg").decode(), count=1)
     width, height = item.figure.get_size_inches() * 72
     return [(_shell(width, height), list(_pieces(ElementTree.fromstring(source))))]
+
+
+def _view_of(scene: Scene, screen: str) -> tuple[str, list[str]]:
+    parts = [f"<g>{svg_of_shape(shape, glow=False)}</g>" for shape in scene.shapes]
+    return _shell(scene.width, scene.height, screen), parts
 
 
 def _shell(width: float, height: float, screen: str = "") -> str:
@@ -69,7 +71,3 @@ def _pieces(group: ElementTree.Element) -> Iterator[str]:
                 if link := inner.attrib.pop("{http://www.w3.org/1999/xlink}href", None):
                     inner.set("href", link)
             yield re.sub(r"\s+", " ", ElementTree.tostring(element, "unicode")).strip()
-
-
-def _part(shape: Shape) -> str:
-    return f"<g>{svg_of_shape(shape, glow=False)}</g>"

@@ -7,7 +7,6 @@ from html import escape
 
 from autodiff import LATEX
 from viz.drawing import Colors
-from viz.drawing.fonts import lines_of
 
 LATEX_TEXT = {
     **{c: "\\" + c for c in "#$%&_{}"},
@@ -26,13 +25,9 @@ class Written:
     note: str
 
 
-def one_line(text: str) -> str:
-    return " ".join(lines_of(text))
-
-
 def text(table: Written) -> str:
-    header, *body = rows = _padded(table.rows, table.numeric)
-    rule = ["-" * _width(cell) for cell in rows[0]]
+    header, *body = _padded(table.rows, table.numeric)
+    rule = ["-" * _width(cell) for cell in header]
     lines = ["  ".join(row).rstrip() for row in [header, rule, *body]]
     return "\n".join(filter(None, [table.title, "\n".join(lines), table.note]))
 

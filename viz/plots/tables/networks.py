@@ -8,6 +8,7 @@ import numpy as np
 import nn
 from autodiff import identity, number, softmax, subscript
 from viz.drawing import Options, Style
+from viz.drawing.notation import bracketed
 from viz.plots.inputs import digits_to_show, floats, row_names
 from viz.plots.tables.table import Table
 
@@ -144,10 +145,7 @@ def _node_names(sizes: list[int]) -> list[str]:
 
 
 def _sum_written_out(weights: np.ndarray, inputs: np.ndarray, bias: Any, style: Style) -> str:
-    terms = []
-    for w, x in zip(weights, inputs):
-        factor = f"({style.number(x)})" if x < 0 else style.number(x)
-        terms.append(f"{style.number(w)} × {factor}")
+    terms = [f"{style.number(w)} × {bracketed(style.number(x))}" for w, x in zip(weights, inputs)]
     if len(terms) > MOST_TERMS:
         terms[3:-1] = ["…"]
     if bias is not None:

@@ -28,11 +28,10 @@ def slide_of(table: Written, style: Style) -> Picture:
     available = room(style, table.note)
     tallest = available[1] * SIZE / SMALLEST - 3 * SIZE
     most = max(int(tallest / (text_size("", SIZE)[1] + 2 * PAD_Y)), 2)
-    rows = table.rows
+    rows, more = table.rows, ""
     if len(rows) > most + 1:
+        more = style.say("tables.left_out", count=len(rows) - most + 1)
         rows = [*rows[: most - 2], ["⋮"] * len(table.numeric), rows[-1]]
-    left_out = len(table.rows) - len(rows) + 1
-    more = style.say("tables.left_out", count=left_out) if rows is not table.rows else ""
     scenes = [_scene(rows, table.numeric, widest, style) for widest in (900, 620, 420, 300, 200)]
     # The first, and so the least wrapped, of those whose text is large enough, or else the largest.
     best = max(scenes, key=lambda s: min(available[0] / s.width, available[1] / s.height, 0.9))

@@ -12,6 +12,7 @@ import numpy as np
 
 from nn.files import replacing
 from viz.drawing import Options, Picture, Style, web_page
+from viz.drawing.fonts import lines_of
 from viz.drawing.picture import format_of
 from viz.plots.inputs import plain
 from viz.plots.tables import markup
@@ -115,7 +116,7 @@ class Table:
             return f"[{', '.join(map(self._cell, cell))}]"
         if isinstance(cell, Integral):
             return str(cell).replace("-", "−")
-        return self.style.number(cell) if isinstance(cell, Real) else markup.one_line(str(cell))
+        return self.style.number(cell) if isinstance(cell, Real) else " ".join(lines_of(str(cell)))
 
 
 def _is_numeric(column: list[Any]) -> bool:
