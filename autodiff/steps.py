@@ -1,6 +1,5 @@
 """The backward pass as a list of steps, one for each arc, to be read, printed or drawn."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
@@ -25,10 +24,33 @@ def steps(root: Value, seed: Any = None) -> list["Step"]:
 
 def walk(root: Value, seed: Any = None) -> tuple[list["Step"], dict[Value, str]]:
     """The steps, and the names that they use."""
-    grad = start(root, seed)
-    listener = _Walk(root, names(root))
-    chain_rule(root, grad, watch=listener.watch)
-    return listener.steps, listener.names
+    grad, named = start(root, seed), names(root)
+    found: list[Step] = []
+    totals: dict[Value, list[Any]] = {}  # each node's gradient, after each arc into it
+    arcs: Iterator[Any] = iter(())  # those still to come at the current node
+
+    def watch(node: Value, upstream: Array, contribution: Array, total: Array) -> None:
+        nonlocal arcs
+        if not found or node is not found[-1].node:
+            arcs = enumerate(_arcs(node, public(upstream), root, named))
+        arc, (input, rule, item) = next(arcs)
+        totals.setdefault(input, []).append(_kept(total))
+        found.append(Step(rule, item, arc, _kept(contribution), totals[input]))
+
+    chain_rule(root, grad, watch=watch)
+    return found, named
+
+
+def _arcs(
+    node: Value, upstream: Any, root: Value, named: dict[Value, str]
+) -> Iterator[tuple[Value, RuleAtNode, int | None]]:
+    """Each arc's input, rule and item, in the order in which the chain rule visits them."""
+    for position, operand in enumerate(node.operands):
+        rule = RuleAtNode(node, position, upstream, root, named)
+        if isinstance(operand, Value):
+            yield operand, rule, None
+        elif type(operand) is list:
+            yield from ((x, rule, i) for i, x in enumerate(operand) if isinstance(x, Value))
 
 
 def shares(node: Value, upstream: Array) -> list[Array]:
@@ -48,21 +70,19 @@ def shares(node: Value, upstream: Array) -> list[Array]:
 class Step:
     """One arc, from `node` back to `input`: contribution = upstream × local."""
 
-    node: Value
-    input: Value
-    arc: int  # which of the node's arcs this is: `input` is `node.inputs[arc]`
-    upstream: Any  # the gradient of `node`
-    position: int  # of the op's input that this arc belongs to
-    item: int | None  # and which of its items, if that input is a list
-    _contribution: Any  # these three are as `_kept` leaves them
-    _before: Any
-    _total: Any
-
-    def __init__(self, walk: "_Walk", rule: RuleAtNode, item: int | None) -> None:
-        self._walk, self._rule = walk, rule
-        self.node, self.upstream = rule.node, rule.upstream
-        self.position, self.item = rule.position, item
-        self.input = self._pick(self.node.operands)
+    def __init__(
+        self, rule: RuleAtNode, item: int | None, arc: int, contribution: Any, totals: list[Any]
+    ) -> None:
+        self.node: Value = rule.node
+        self.upstream = rule.upstream  # the gradient of `node`
+        self.position = rule.position  # of the op's input that this arc belongs to
+        self.item = item  # and which of its items, if that input is a list
+        self.arc = arc  # which of the node's arcs this is: `input` is `node.inputs[arc]`
+        self.input: Value = self._pick(self.node.operands)
+        self._rule = rule
+        self._contribution = contribution  # this and the totals are as `_kept` leaves them
+        self._totals = totals  # the running sums of `input`, one for each arc into it
+        self._turn = len(totals) - 1  # this arc's is the latest so far
 
     def _pick(self, inputs: tuple[Any, ...]) -> Any:
         return inputs[self.position] if self.item is None else inputs[self.position][self.item]
@@ -80,12 +100,12 @@ class Step:
     @property
     def before(self) -> Any:
         """The gradient of `input` before this arc; None if this arc is its first."""
-        return _now(self._before)
+        return _now(self._totals[self._turn - 1]) if self._turn else None
 
     @property
     def total(self) -> Any:
         """The gradient of `input` after this arc."""
-        return _now(self._total)
+        return _now(self._totals[self._turn])
 
     @property
     def rule(self) -> Callable[..., Any]:
@@ -95,12 +115,12 @@ class Step:
     @property
     def names(self) -> Mapping[Value, str]:
         """What each node of the graph is called."""
-        return self._walk.names
+        return self._rule.names
 
     @property
     def is_fork(self) -> bool:
         """Whether `input` was used more than once, so that its gradient is a sum."""
-        return self._walk.uses[self.input] > 1
+        return len(self._totals) > 1
 
     @property
     def source(self) -> Source | None:
@@ -136,7 +156,7 @@ class Step:
         symbols, worked = self.written(digits, factor=self.local is not None).sides(notation)
         sides = [symbols, worked]
         if self.local is not None:
-            upstream = notation.derivative(self.names[self._walk.root], self.names[self.node])
+            upstream = notation.derivative(self.names[self._rule.root], self.names[self.node])
             times = notation.sign(" × ")
             sides = [
                 upstream + times + symbols,
@@ -150,7 +170,7 @@ class Step:
 
     def arithmetic(self, digits: int = 4) -> str:
         """As in `∂L/∂w += ∂L/∂z × x = 4 × 3 = 12; running sum 1 + 12 = 13`."""
-        gradient = TEXT.derivative(self.names[self._walk.root], self.names[self.input])
+        gradient = TEXT.derivative(self.names[self._rule.root], self.names[self.input])
         sign = "+=" if self.is_fork else "="
         line = f"{gradient} {sign} {' = '.join(self.equation(TEXT, digits))}"
         if self.before is None:
@@ -163,37 +183,6 @@ class Step:
 
     def __repr__(self) -> str:
         return f"Step({self.arithmetic()})"
-
-
-class _Walk:
-    """Listens to the chain rule, which visits a node's arcs in the order of its operands."""
-
-    def __init__(self, root: Value, names: dict[Value, str]) -> None:
-        self.root, self.names = root, names
-        self.steps: list[Step] = []
-        self.uses: Counter[Value] = Counter()
-        self.totals: dict[Value, Any] = {}
-        self.arcs: Iterator[tuple[int, Step]] = iter(())
-
-    def watch(self, node: Value, upstream: Array, contribution: Array, total: Array) -> None:
-        if not self.steps or node is not self.steps[-1].node:
-            self.arcs = enumerate(self._arcs(node, public(upstream)))
-        arc, step = next(self.arcs)
-        step.arc = arc
-        step._contribution = _kept(contribution)
-        step._before = self.totals.get(step.input)
-        step._total = self.totals[step.input] = _kept(total)
-        self.uses[step.input] += 1
-        self.steps.append(step)
-
-    def _arcs(self, node: Value, upstream: Any) -> Iterator[Step]:
-        for position, operand in enumerate(node.operands):
-            rule = RuleAtNode(node, position, upstream, self.root, self.names)
-            if isinstance(operand, Value):
-                yield Step(self, rule, None)
-            elif type(operand) is list:
-                items = (i for i, item in enumerate(operand) if isinstance(item, Value))
-                yield from (Step(self, rule, i) for i in items)
 
 
 def public(x: Array) -> Any:

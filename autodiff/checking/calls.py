@@ -35,13 +35,16 @@ class Call(NamedTuple):
         """The same call with other numbers in one argument."""
         return self.given(position, shaped_like(self.args[position], entries))
 
+    def shifted(self, position: int, fractions: Array) -> "Call":
+        """Each number moves by a fraction of itself or, if it is 0, by the fraction."""
+        x = self.entries(position)
+        return self.at(position, x + fractions * np.where(x == 0, 1, x))
+
     def nudged(self, positions: Iterable[int], by: float) -> "Call":
         """A call nearby, off any kink or tie that this one is on."""
         call, random = self, np.random.default_rng(0)
         for position in positions:
-            x = self.entries(position)
-            shifts = random.uniform(-by, by, x.size)
-            call = call.at(position, x + shifts * np.where(x == 0, 1, x))
+            call = call.shifted(position, random.uniform(-by, by, self.entries(position).size))
         return call
 
     def run(self) -> Any:

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,16 +26,16 @@ def gradcheck(f: Callable[..., Any], *args: Any) -> Report:
         raise TypeError("gradcheck takes a function and numbers to try it at: gradcheck(f, 2.0)")
 
     def converted(convert: Callable[[Any], Any], arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple(convert(x) if i in inputs else x for i, x in enumerate(arguments))
+        return tuple(each(convert, x) if i in inputs else x for i, x in enumerate(arguments))
 
     def on_values(*numbers: Any) -> Value:
-        return _value(f(*converted(partial(each, _value), numbers)))
+        return _value(f(*converted(_value, numbers)))
 
     report = Report(getattr(f, "__name__", "f").replace("<lambda>", "f"))
     names = _names(f, len(args))
     with experimenting():
-        call = Call(on_values, converted(_numbers, args), {})
-        fresh = converted(partial(each, Value), call.args)
+        call = Call(on_values, tuple(map(_numbers, args)), {})
+        fresh = converted(Value, call.args)
         out = on_values(*fresh)
         graph = nodes(out)
         variables = {x for x in flat(fresh) if isinstance(x, Value)}
@@ -79,6 +78,8 @@ def _is_constant(x: Any) -> bool:
 
 def _numbers(x: Any) -> Any:
     """A list of arrays or of Values stays a list. Any other is a way to write an array."""
+    if _is_constant(x):
+        return x
     if isinstance(x, list | tuple) and any(isinstance(item, Value | np.ndarray) for item in x):
         return as_float64(list(x))
     return as_float64(Value(x))

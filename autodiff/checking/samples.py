@@ -34,14 +34,13 @@ class Sampler:
     def __init__(self, op: Op) -> None:
         self.op = op
         self.inputs = [i for i, rule in enumerate(op.rules) if rule]
-        self.parameters = inspect.signature(op.forward).parameters
         self.errors: list[Exception] = []  # what the forward raised on the way
         self.random = np.random.default_rng(0)
 
     def near(self, examples: tuple[Any, ...], settings: Mapping[str, Any]) -> list[Family]:
         """The example, others of its shapes, and for an elementwise op other shapes too."""
         operands, bound = self.op.signature.bind(examples, settings)
-        example = Call(self.op, tuple(map(self._argument, range(len(operands)), operands)), bound)
+        example = Call(self.op, tuple(self._argument(i, x) for i, x in enumerate(operands)), bound)
         if not self._accepts(example):
             return []
         self.inputs = [i for i in self.inputs if example.args[i] is not None]
@@ -58,7 +57,8 @@ class Sampler:
         signature = self.op.signature
         defaults = {name: signature.defaults.get(name) for name in signature.settings}
         unknown = [name for name in defaults if name not in {**signature.defaults, **settings}]
-        for guess in product(*[self._guesses(name) for name in unknown[:3]]):
+        guesses = [SETTINGS[1:] if self._says_int(name) else SETTINGS for name in unknown[:3]]
+        for guess in product(*guesses):
             chosen = {**defaults, **dict(zip(unknown, guess)), **settings}
             signature.bind(signature.inputs, chosen)  # refuses a misspelt setting
             if families := self._search(chosen):
@@ -121,9 +121,7 @@ class Sampler:
     def _shaken(self, call: Call, roaming: list[int]) -> Call:
         """Move the other inputs a little: an example of all ones would hide a missing transpose."""
         for i in set(self.inputs) - set(roaming):
-            x = call.entries(i)
-            shifts = self.random.uniform(-0.2, 0.2, x.size).round(2)
-            call = call.at(i, x + shifts * np.where(x == 0, 1, x))
+            call = call.shifted(i, self.random.uniform(-0.2, 0.2, call.entries(i).size).round(2))
         return call
 
     def _probabilities(self, template: Call, roaming: list[int]) -> Call:
@@ -152,7 +150,8 @@ class Sampler:
         return [i for i in self.inputs if defaults[i] is None or _is_open(defaults[i])]
 
     def _template(self, shapes: Any, settings: Mapping[str, Any]) -> Call:
-        return Call(self.op, tuple(map(self._blank, range(len(shapes)), shapes)), settings)
+        blanks = tuple(self._blank(i, shape) for i, shape in enumerate(shapes))
+        return Call(self.op, blanks, settings)
 
     def _blank(self, i: int, shape: Shape) -> Any:
         """An argument to draw numbers into or, for an input without a rule, a constant."""
@@ -201,11 +200,8 @@ class Sampler:
                 return False
         return True
 
-    def _guesses(self, name: str) -> list[Any]:
-        return SETTINGS[1:] if self._says_int(name) else SETTINGS
-
     def _says_int(self, name: str) -> bool:
-        return self.parameters[name].annotation in (int, "int")
+        return inspect.signature(self.op.forward).parameters[name].annotation in (int, "int")
 
     def _accepts(self, call: Call) -> bool:
         try:

@@ -56,16 +56,19 @@ class Tutor:
         return [call for family in self.families for call in family.calls]
 
     def check(self) -> Report:
-        for stage in (self.forward, self.first_order, self.extremes, self.second_order):
+        for stage in (self.forward, self.first_order, self.extremes):
             if self.report:
                 stage()
+        if self.report:
+            check_second_order(self.families, self.negligible, self.report)
         return self.report
 
     def forward(self) -> None:
         """The forward must run, leave its inputs alone, and have a rule for each that matters."""
         for error in self.forward_errors:
             if is_write(error):
-                return self.report.fail(f"The forward changes its input.\n  {error}", MUTATES)
+                self.report.fail(f"The forward changes its input.\n  {error}", MUTATES)
+                return
         for i, name in enumerate(self.names):
             if self.op.rules[i]:
                 continue
@@ -85,7 +88,6 @@ class Tutor:
             )
         elif self.forward_errors and not take_arrays(self.families):
             self.report.notes.append("the forward takes scalars only. np.* functions take arrays.")
-        return None
 
     def _needs_rule(self, i: int) -> bool:
         """Conditions, indices and targets need none, nor does an input with a default."""
@@ -213,8 +215,8 @@ class Tutor:
                 right_elsewhere = failures[0].call is not groups[0][0]
                 if right_elsewhere and not self.has_examples:
                     text += "\n  If the op is not meant for such inputs, give check_op examples."
-                return self.report.fail(text, mistakes)
-        return None
+                self.report.fail(text, mistakes)
+                return
 
     def _failures(self, i: int, calls: list[Call], slack: float) -> Iterator[Comparison]:
         for call in calls:
@@ -229,7 +231,8 @@ class Tutor:
             for call in calls:
                 if not call.is_defined() and overflows_needlessly(family, call):
                     text = f"The forward is not finite at {call.written(self.names)}"
-                    return self.report.fail(f"{text}, though it should be.", OVERFLOW)
+                    self.report.fail(f"{text}, though it should be.", OVERFLOW)
+                    return
             calls = list(filter(is_moderate, calls))
             errors = self._errors(calls)
             self._fail_with_errors(errors)
@@ -237,8 +240,4 @@ class Tutor:
                 if i not in errors:
                     self._compare_all(i, [calls], slack=1000)
             if not self.report:
-                break
-        return None
-
-    def second_order(self) -> None:
-        check_second_order(self.families, self.negligible, self.report)
+                return

@@ -1,6 +1,6 @@
 """The formula of a node, and of each of its rules."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -80,37 +80,34 @@ class RuleFormulas:
         grad: Array,
         upstream: tuple[str, str] | None,
     ) -> None:
-        self.symbols = symbols = _Symbols(node, names)
-        self.grad = Value(grad)
-        self.upstream = upstream
+        self.symbols = symbols = _Symbols(node, names, grad, upstream)
         self.result: Any = None  # a rule that cannot take Values shows as a number
         with suppress(Exception), _tracing():
             rule = node.op.rules[position]
-            self.result = rule(self.grad, symbols.out, *symbols.inputs, **node.settings)
+            self.result = rule(symbols.grad, symbols.out, *symbols.inputs, **node.settings)
 
     def write(self, item: int | None, otherwise: Array, digits: int, factor: bool) -> Formula:
         result = self.result if item is None or self.result is None else self.result[item]
-
-        def grad(notation: Text, numbers: bool) -> Term:
-            if self.upstream is None:
-                return ONE
-            if numbers:
-                return number_term(self.grad._data, notation, digits)
-            return derivative_term(*self.upstream, notation)
-
         if isinstance(result, Value) and any(x.op is ops.concatenate for x in nodes(result)):
             result = None  # such a rule is an algorithm, not a formula
         self.symbols.shorten_out(result)
-        formula = self.symbols.write(result, digits, otherwise, {self.grad: grad}, factor)
+        formula = self.symbols.write(result, digits, otherwise, factor)
         if len(formula.text) > LONGEST_FORMULA:
-            return self.symbols.write(None, digits, otherwise, factor=factor)
+            return self.symbols.write(None, digits, otherwise, factor)
         return formula
 
 
 class _Symbols:
-    """A node's inputs and output again, as fresh Values that know what they are called."""
+    """A node's inputs, output and gradient, as fresh Values that know what they are called."""
 
-    def __init__(self, node: Any, names: Mapping[Value, str]) -> None:
+    def __init__(
+        self,
+        node: Any,
+        names: Mapping[Value, str],
+        grad: Array = 1,
+        upstream: tuple[str, str] | None = None,
+    ) -> None:
+        self.grad, self.upstream = Value(grad), upstream
         self.names: dict[Value, str] = {}
         self.constants: dict[Value, str] = {}
         parts = zip(node.operands, node.arguments, node.op.signature.inputs, node.op.rules)
@@ -140,21 +137,12 @@ class _Symbols:
             if len(self.inputs) == 1 and self.names.keys().isdisjoint(mentioned):
                 self.names[self.out] = op.symbol
 
-    def write(
-        self,
-        result: Any,
-        digits: int,
-        otherwise: Array,
-        extra: Mapping[Value, Callable[[Text, bool], Term]] = {},
-        factor: bool = False,
-    ) -> Formula:
+    def write(self, result: Any, digits: int, otherwise: Array, factor: bool = False) -> Formula:
         mentioned = nodes(result) if isinstance(result, Value) else []
+        known = [self.grad, *(x for x in mentioned if x in self.names or x in self.constants)]
 
         def one(notation: Text, numbers: bool) -> str:
-            atoms = {node: term(notation, numbers) for node, term in extra.items()}
-            for node in mentioned:
-                if node in self.names or node in self.constants:
-                    atoms[node] = self._atom(node, notation, numbers, digits)
+            atoms = {node: self._atom(node, notation, numbers, digits) for node in known}
             printer = Printer(notation, atoms, digits, numbers)
             try:
                 if result is self.out and is_silent(result) and result.op is not ops.identity:
@@ -165,22 +153,27 @@ class _Symbols:
                 term = number_term(otherwise, notation, digits)
             return bracketed(term, PRODUCT, notation) if factor else term.text
 
-        self._name_repeated_constants(result, mentioned, extra)
+        self._name_repeated_constants(result, mentioned)
         return Formula(one(TEXT, False), one(TEXT, True), one(LATEX, False), one(LATEX, True))
 
     def _atom(self, node: Value, notation: Text, numbers: bool, digits: int) -> Term:
+        if node is self.grad:
+            if self.upstream is None:
+                return ONE
+            if not numbers:
+                return derivative_term(*self.upstream, notation)
         if numbers or node not in self.names:
             return number_term(node._data, notation, digits)
         return name_term(self.names[node], notation)
 
-    def _name_repeated_constants(self, result: Any, mentioned: list[Value], extra: Any) -> None:
+    def _name_repeated_constants(self, result: Any, mentioned: list[Value]) -> None:
         """A constant is written as its number, unless it recurs, as in n·xⁿ⁻¹, or is an array
         whose name says something: `target` does, but `y` would be taken for the reader's own y.
         """
         for node in mentioned:
             parameter = self.constants.get(node)
             if parameter and parameter not in self.names.values():
-                marked = {**dict.fromkeys(extra, ONE), node: Term("\0")}
+                marked = {self.grad: ONE, node: Term("\0")}
                 with suppress(TooLong):
                     recurs = Printer(LATEX, marked, 1).term(result).text.count("\0") > 1
                     if recurs or (node.ndim and len(parameter) > 1):

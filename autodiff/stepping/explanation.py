@@ -51,22 +51,17 @@ def explain(root: Value, leaf: Value | str, most: int = 6) -> "Explanation":
 class Explanation:
     """Print it, ask for its `.latex()`, or leave it at the end of a notebook cell."""
 
-    steps: list[Step]  # every step that lies on a path, listed or not
-    paths: list[Path]  # the largest first
-    rest: Any  # the sum of the paths that are not listed
-    count: int  # of all paths
-    total: Any  # the gradient, as backward() finds it
-
     def __init__(
         self, root: Value, leaf: Value, steps: list[Step], names: dict[Value, str], most: int = 6
     ) -> None:
         self.root, self.leaf = root, leaf
         self.names = {leaf: leaf.label or "this Value", **names}
-        self.steps = on_paths(steps, leaf)
+        self.steps = on_paths(steps, leaf)  # every step that lies on a path, listed or not
         seed = start(root, steps[0].upstream if steps else None)
+        # The largest paths first, the sum of those that are not listed, and the count of all.
         self.paths, self.rest, self.count = find_paths(root, seed, leaf, self.steps, most)
         if self.steps:
-            self.total = self.steps[-1].total
+            self.total = self.steps[-1].total  # the gradient, as backward() finds it
         else:
             self.total = public(seed if leaf is root else np.zeros_like(leaf))
 

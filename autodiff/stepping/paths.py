@@ -21,12 +21,6 @@ class Path(NamedTuple):
     product: Any
 
 
-class Paths(NamedTuple):
-    largest: list[Path]
-    rest: Any  # what all other paths add up to
-    how_many: int
-
-
 def on_paths(steps: Iterable[Step], leaf: Value) -> list[Step]:
     """Those of `steps(root)` that lie on a path from the root to `leaf`, in the same order."""
     leads_there, found = {leaf}, []
@@ -37,24 +31,21 @@ def on_paths(steps: Iterable[Step], leaf: Value) -> list[Step]:
     return found[::-1]
 
 
-def by_node(steps: list[Step]) -> dict[Value, list[Step]]:
-    """The steps that leave each node, in the order of the walk."""
+def find_paths(
+    root: Value, seed: Any, leaf: Value, arcs: list[Step], most: int
+) -> tuple[list[Path], Any, int]:
+    """The `most` largest paths along `arcs`, the sum of the others, and the count of all."""
     leaving: dict[Value, list[Step]] = {}
-    for step in steps:
+    for step in arcs:
         leaving.setdefault(step.node, []).append(step)
-    return leaving
-
-
-def find_paths(root: Value, seed: Any, leaf: Value, arcs: list[Step], most: int) -> Paths:
-    """Follow `arcs`, which are the steps on the paths, and keep the `most` largest paths."""
     arrived = {root: _Arrivals([_Trail(seed)], count=1)}
     with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
-        for node, leaving in by_node(arcs).items():
+        for node, steps in leaving.items():
             here = arrived.pop(node)
             here.keep_largest(most)
             carried = [shares(node, trail.share) for trail in here.trails]
             rest = None if here.rest is None else shares(node, here.rest)
-            for step in leaving:
+            for step in steps:
                 there = arrived.setdefault(step.input, _Arrivals())
                 there.count += here.count
                 for trail, sent in zip(here.trails, carried):
@@ -66,7 +57,7 @@ def find_paths(root: Value, seed: Any, leaf: Value, arcs: list[Step], most: int)
         end = arrived.get(leaf, _Arrivals())
         end.keep_largest(most)
     others = np.zeros_like(leaf) if end.rest is None else end.rest
-    return Paths([trail.path() for trail in end.trails], public(others), end.count)
+    return [trail.path() for trail in end.trails], public(others), end.count
 
 
 @dataclass(slots=True, eq=False, repr=False)

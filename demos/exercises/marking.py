@@ -45,7 +45,11 @@ def mark(file: Path, exercise: Exercise | None, timeout: float) -> Mark:
     if not file.is_file():
         found: Mark = {"problems": ["There is no such file."]}
     elif exercise is None:
-        found = _unknown(file)
+        problem = (
+            f"Cannot tell which exercise {file.name} answers. Put the exercise's name in the "
+            "file's name, as in kim_cube.py, or add --exercise NAME."
+        )
+        found = {"problems": [problem]}
     else:
         found = _examined(file, exercise, timeout)
     notes = found.get("notes", [])
@@ -59,14 +63,6 @@ def mark(file: Path, exercise: Exercise | None, timeout: float) -> Mark:
         "problems": found["problems"],
         "notes": notes,
     }
-
-
-def _unknown(file: Path) -> Mark:
-    problem = (
-        f"Cannot tell which exercise {file.name} answers. Put the exercise's name in the file's "
-        "name, as in kim_cube.py, or add --exercise NAME."
-    )
-    return {"problems": [problem]}
 
 
 def _examined(file: Path, exercise: Exercise, timeout: float) -> Mark:
