@@ -23,12 +23,12 @@ from .stepping import Explanation, debug, debug_first_backward, explain, find_na
 from .compiling import Compiled, compile
 from .support.data import Array, as_data
 from .support.modes import CompileError, enable_grad, no_grad, trace_source
-from .support.naming import names
+from .support.naming import as_typed, names
 from .support.text import number, subscript
 
 __all__ = [  # noqa: RUF022
     "Value", "Op", "op", "Array", "as_data", "holds_value", "gradients", "nodes", "names",
-    "no_grad", "enable_grad", "trace_source", "descend", "zero_grad",
+    "as_typed", "no_grad", "enable_grad", "trace_source", "descend", "zero_grad",
     "abs", "add", "broadcast_to", "clip", "concatenate", "cos", "divide", "dot", "exp",
     "expand_dims", "identity", "log", "log1p", "log_softmax", "logsumexp", "matmul", "max",
     "maximum", "mean", "min", "minimum", "multiply", "negative", "norm", "power", "prod", "relu",

@@ -40,7 +40,7 @@ def called(target: str, named: Names) -> list[Value]:
     """The nodes that have this name or, failing that, that an op of this name made."""
     found = (
         [node for node, name in named.items() if name == target]
-        or [node for node, name in named.items() if _as_typed(name) == _as_typed(target)]
+        or [node for node, name in named.items() if as_typed(name) == as_typed(target)]
         or [node for node in named if node.op and target in (node.op.name, node.op.symbol)]
     )
     if not found:
@@ -52,9 +52,10 @@ def called(target: str, named: Names) -> list[Value]:
     return found
 
 
-def _as_typed(name: str) -> str:
+def as_typed(name: str) -> str:
     """Keyboards have no z₁ or ŷ, so z1 and yhat will do."""
-    return unicodedata.normalize("NFKD", name).replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat")
+    plain = unicodedata.normalize("NFKD", name).replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat")
+    return plain.replace(" ", "")
 
 
 def one_node(root: Value, target: Value | str, named: Names | None = None) -> Value:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autodiff import Value, number
+from viz.drawing import bracketed
 
 DECIMALS = 3
 TIE_MARGIN = 0.02  # of the last decimal; this close to a tie, calculators and habits differ
@@ -51,7 +52,7 @@ def plain(x: float) -> str:
 
 
 def operand(x: float) -> str:
-    return f"({plain(x)})" if x < 0 else plain(x)
+    return bracketed(plain(x))
 
 
 def listed(numbers: Iterable[float]) -> str:

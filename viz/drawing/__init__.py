@@ -17,6 +17,7 @@ A diagram is a `Scene` of boxes, arrows and texts, which `diagram` scales to the
 from viz.drawing.colors import Colors, blend
 from viz.drawing.figures import plotting
 from viz.drawing.fonts import LINE_HEIGHT, shorten, text_size, text_width, wrap
+from viz.drawing.notation import bracketed
 from viz.drawing.picture import Picture
 from viz.drawing.scene import Arrow, Box, Detail, Frame, Scene, Shape, Text
 from viz.drawing.signatures import is_untouched, signed
@@ -41,6 +42,7 @@ __all__ = [
     "Style",
     "Text",
     "blend",
+    "bracketed",
     "diagram",
     "font_css",
     "is_untouched",

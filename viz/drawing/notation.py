@@ -1,7 +1,5 @@
 """Small habits of the blackboard, shared by networks and graphs."""
 
-import unicodedata
-
 
 def equation(*sides: str) -> str:
     """`a = b = c`, without the sides that are empty or say the same again."""
@@ -11,9 +9,3 @@ def equation(*sides: str) -> str:
 def bracketed(number: str) -> str:
     """A number as a factor: in brackets, if it is negative."""
     return f"({number})" if number.startswith("−") else number
-
-
-def as_typed(name: str) -> str:
-    """Keyboards have no w₁₂ or ŷ, so w12 and yhat will do."""
-    plain = unicodedata.normalize("NFKD", name).replace("\N{COMBINING CIRCUMFLEX ACCENT}", "hat")
-    return plain.replace(" ", "")

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 import autodiff
-from autodiff import Step, Value
-from viz.drawing.notation import as_typed
+from autodiff import Step, Value, as_typed
 
 Choice = Value | str  # a node, or its name
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 import autodiff
-from autodiff import Value
-from viz.drawing.notation import as_typed
+from autodiff import Value, as_typed
 from viz.networks.chart import LOSS, arc_key, loss_arc_key, neuron_key
 from viz.networks.reading import Place, Reading
 
