@@ -132,8 +132,8 @@ def op(*, symbol: str = "", python: str = "", latex: str = "") -> Callable[[Func
 def op(forward: Any = None, /, *, symbol: str = "", python: str = "", latex: str = "") -> Any:
     r"""Turn a function of numbers and arrays into an op. Keyword-only parameters are settings.
 
-    `symbol` is what pictures and formulas call it. `python` ("x * y") and `latex`
-    (r"\sqrt{$x}") say how it is written; without them it is written as a call.
+    `symbol` is what pictures and formulas call it, and `latex` (r"\sqrt{$x}") is how it is
+    typeset. `python` ("x * y") is how `compile` writes a built-in op; yours it always calls.
     """
     if forward is None:
         return partial(op, symbol=symbol, python=python, latex=latex)

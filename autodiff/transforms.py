@@ -3,21 +3,21 @@
 They nest, because the gradient of a Value is found by giving the rules Values, not numbers.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from . import ops
 from .backward import nodes
+from .define import Function
 from .pullback import Pullback
 from .support import errors
 from .support.data import Array
 from .support.modes import changed
 from .support.trees import leaves, map_leaves
-from .value import Value, clock, holds_value
+from .value import Value, as_value, clock, holds_value
 
-Function = Callable[..., Any]
 Argnums = int | tuple[int, ...]
 
 
@@ -71,7 +71,7 @@ def jvp(f: Function, primals: Any, tangents: Any) -> tuple[Any, Any]:
     directions: dict[Value, Value] = {}
 
     def pair(x: Value, tangent: Any) -> None:
-        directions[x] = tangent = _as_value(tangent)
+        directions[x] = tangent = as_value(tangent)
         if tangent.shape != x.shape:
             raise ValueError(f"jvp: a tangent has shape {tangent.shape}, but its primal {x.shape}")
 
@@ -81,7 +81,7 @@ def jvp(f: Function, primals: Any, tangents: Any) -> tuple[Any, Any]:
     def slope(out: Value) -> Any:
         # Pulling back u gives uᵀJ, which is linear in u. So the gradient of (uᵀJ)·v is Jv.
         u = Value(np.ones_like(out))
-        total = _as_value(sum(ops.sum(g * directions[x]) for x, g in call.pull(out, u).items()))
+        total = as_value(sum(ops.sum(g * directions[x]) for x, g in call.pull(out, u).items()))
         graph = nodes(total, through=lambda node: node._born > u._born)
         grads = Pullback(graph, [u], as_values=call.nested)(total, 1.0)
         return call.result(grads.get(u, np.zeros_like(u)))
@@ -124,7 +124,7 @@ class _Call:
     def result(self, x: Array) -> Any:
         """`x` as the caller gets it: a Value if derivatives may nest, and plain if not."""
         if self.nested:
-            return _as_value(x)
+            return as_value(x)
         x = np.array(x._data if isinstance(x, Value) else x)
         return x if x.ndim else float(x)
 
@@ -150,8 +150,4 @@ def _one_hots(out: Value) -> Iterator[Array]:
 def _as_output(x: Any) -> Value:
     if x is None:
         raise TypeError("the function to differentiate returned None. Is `return` missing?")
-    return _as_value(x)
-
-
-def _as_value(x: Any) -> Value:
-    return x if isinstance(x, Value) else Value(x)
+    return as_value(x)

@@ -328,6 +328,10 @@ def flat(operands: tuple[Any, ...]) -> list[Any]:
     return [item for x in operands for item in (x if type(x) in (list, tuple) else (x,))]
 
 
+def as_value(x: Any) -> Value:
+    return x if isinstance(x, Value) else Value(x)
+
+
 def holds_value(x: Any) -> bool:
     """Whether `x` is a Value, or nested lists or tuples with one inside."""
     if isinstance(x, (list, tuple)):

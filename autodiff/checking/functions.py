@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..backward import gradients, nodes
-from ..value import Value, flat
+from ..value import Value, as_value, flat
 from .calls import Call, compare, each, experimenting, largest, upstream_for
 from .diagnosis import proportion
 from .report import Report
@@ -29,7 +29,7 @@ def gradcheck(f: Callable[..., Any], *args: Any) -> Report:
         return tuple(each(convert, x) if i in inputs else x for i, x in enumerate(arguments))
 
     def on_values(*numbers: Any) -> Value:
-        return _value(f(*converted(_value, numbers)))
+        return as_value(f(*converted(as_value, numbers)))
 
     report = Report(getattr(f, "__name__", "f").replace("<lambda>", "f"))
     names = _names(f, len(args))
@@ -83,10 +83,6 @@ def _numbers(x: Any) -> Any:
     if isinstance(x, list | tuple) and any(isinstance(item, Value | np.ndarray) for item in x):
         return as_float64(list(x))
     return as_float64(Value(x))
-
-
-def _value(x: Any) -> Value:
-    return x if isinstance(x, Value) else Value(x)
 
 
 def _names(f: Callable[..., Any], count: int) -> list[str]:

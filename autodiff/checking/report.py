@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from ..define import Op
-from ..support.modes import LIBRARY, Source
+from ..support.modes import Source, is_library
 
 
 class Finding(NamedTuple):
@@ -60,7 +60,7 @@ def explained(error: Exception) -> str:
     users_lines = [
         Source(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if str(frame.f_globals.get("__name__")).partition(".")[0] not in LIBRARY
+        if not is_library(frame.f_globals.get("__name__"))
     ]
     lines = [f"{type(error).__name__}: {message}", *getattr(error, "__notes__", [])]
     lines += [f"at {line}" for line in users_lines[-1:]]

@@ -9,7 +9,7 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from ..define import Op
-from ..support.modes import LIBRARY
+from ..support.modes import is_library
 
 UNBOUND = object()
 
@@ -108,10 +108,6 @@ def _attributes(x: Any) -> list[Any]:
     if is_model or _is_users(kind.__module__):
         return [getattr(x, "__dict__", {}), *map(vars, kind.__mro__)]
     return []
-
-
-def is_library(module: Any) -> bool:
-    return str(module).partition(".")[0] in LIBRARY
 
 
 def is_ours(op: Op) -> bool:

@@ -13,9 +13,8 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ..ops.logic import flat_op
-from ..support.modes import MODE, refuse_while_tracing
+from ..support.modes import MODE, is_library, refuse_while_tracing
 from ..value import Value
-from .bindings import is_library
 
 AS_NUMPY = ContextVar("as_numpy", default=False)  # on inside what would have been NumPy's call
 

@@ -137,12 +137,13 @@ class Translator:
 
     def call(self, node: Value, op: Op) -> Line:
         kind = kind_of_call(node, op)
-        function = self.functions.setdefault(kind, function_for(*kind))
+        if kind not in self.functions:
+            self.functions[kind] = function_for(*kind)
         defaults = op.signature.defaults
         settings = {k: x for k, x in node.settings.items() if x is not defaults.get(k, REQUIRED)}
         given = self.given(node)
         slots = ["{}"] * len(given) + [name + "={}" for name in settings]
-        text = f"{self.listing.provide(op.name, function)}({', '.join(slots)})"
+        text = f"{self.listing.provide(op.name, self.functions[kind])}({', '.join(slots)})"
         return self.as_python(self.apply(text, *given, *settings.values()), node)
 
     def indexing(self, node: Value) -> Line:

@@ -73,10 +73,15 @@ class Source(NamedTuple):
         return f"{PurePath(self.file).name}:{self.line}: {self.text}".removesuffix(": ")
 
 
+def is_library(module: Any) -> bool:
+    """Whether the module of this name is ours, or one that only passes our calls on."""
+    return str(module).partition(".")[0] in LIBRARY
+
+
 def users_frame() -> FrameType:
     """The innermost frame that is not the library's own."""
     frame = sys._getframe(1)
-    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in LIBRARY:
+    while frame.f_back and is_library(frame.f_globals.get("__name__")):
         frame = frame.f_back
     return frame
 
