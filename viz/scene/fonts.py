@@ -36,18 +36,18 @@ def _font(path: Path) -> TTFont:
 
 
 @cache
-def glyph_of(character: str) -> tuple[TTFont, str] | None:
+def glyph_of(character: str, face: Face = "regular") -> tuple[TTFont, str] | None:
     """The first font that has a character, and its name there."""
-    for font in map(_font, font_files()):
+    for font in map(_font, font_files(face)):
         if name := font.getBestCmap().get(ord(character)):
             return font, name
     return None
 
 
 @cache
-def advance(character: str) -> float:
+def advance(character: str, face: Face = "regular") -> float:
     """The width of a character, in ems."""
-    if (glyph := glyph_of(character)) is None:
+    if (glyph := glyph_of(character, face)) is None:
         return MISSING
     font, name = glyph
     return font["hmtx"][name][0] / font["head"].unitsPerEm

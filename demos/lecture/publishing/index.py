@@ -1,6 +1,5 @@
 """The chapters as one page that needs no network."""
 
-import string
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,36 +7,27 @@ from statistics import median
 
 import viz
 from demos.lecture.publishing.chapter import HALF, Chapter, Exhibit, Topic, is_formula
-from viz.drawing import Scene, Style, Text, font_css, template, text_size, web_page
+from viz.drawing import Text, font_css, template, web_page
+from viz.render.html.writing import written
 
-FORMULA_SIZE, PAD = 20, 3  # points
 PHONE = (5.6, 8.5)  # inches
 
 
 def page_of(chapters: Sequence[Chapter]) -> str:
     style = chapters[0].style
-    faces, family = font_css(_letters(chapters))
     body = template(Path(__file__).with_name("index.html")).render(
         chapters=chapters,
         words=style.words["lecture"],
         colors=style.colors,
-        faces=faces,
-        family=family,
         kind_of=_kind,
         source_of=_source,
         for_phones=_for_phones,
         is_formula=is_formula,
-        typeset=lambda formula: _typeset(formula, style),
+        written=written,
     )
-    return web_page(body, style.say("lecture.title"), style)
-
-
-def _typeset(formula: str, style: Style) -> tuple[str, float]:
-    """A formula as an image's source, and its width in ems."""
-    width, height = (side + 2 * PAD for side in text_size(formula, FORMULA_SIZE, math=True))
-    text = Text("", width / 2, height / 2, formula, FORMULA_SIZE, style.colors.ink, math=True)
-    picture = viz.Picture(Scene(width, height, [text]), Style(transparent=True))
-    return _source(picture), round(width / FORMULA_SIZE, 2)
+    faces, family = font_css(body)  # so that it reads on a machine without a Korean font too
+    font = f"<style>{faces} :root {{ --letters: {family}; }}</style>"
+    return web_page(font + body, style.say("lecture.title"), style)
 
 
 def _for_phones(topic: Topic) -> viz.Picture | None:
@@ -73,14 +63,3 @@ def _kind(exhibit: Exhibit | None) -> str:
 
 def _source(picture: viz.Picture) -> str:
     return "data:image/svg+xml;base64," + b64encode(picture.render("svg")).decode()
-
-
-def _letters(chapters: Sequence[Chapter]) -> str:
-    """All that the page may write, so that it reads on a machine without a Korean font too."""
-    texts = [string.digits, str(chapters[0].style.words["lecture"])]
-    for chapter in chapters:
-        texts.append(chapter.title)
-        for topic in chapter.topics:
-            table = topic.exhibit.text() if isinstance(topic.exhibit, viz.Table) else ""
-            texts += [topic.title, *topic.points, table]
-    return "".join(texts)

@@ -35,7 +35,8 @@ class Lecture:
         """A topic's points on the page, with its formulas as LaTeX."""
         pattern = f'<article id="{name}".*?<div class="points">(.*?)</div>'
         points = re.search(pattern, self.read("index.html"), re.DOTALL)[1]
-        return " ".join(unescape(re.sub(r'<img [^>]*alt="([^"]*)"[^>]*>', r"\1", points)).split())
+        formula = r'<svg [^>]*aria-label="\$([^"]*)\$".*?</svg>'
+        return " ".join(unescape(re.sub(formula, r"\1", points)).split())
 
 
 def _parsed(cell):

@@ -67,7 +67,7 @@ def test_a_new_chapter_with_pictures_of_any_size(page):
     publish([chapter], "out")
     page.goto(Path("out/index.html").resolve().as_uri())
     assert page.locator("h3, .points p").all_inner_texts()[:2] == [AWKWARD, AWKWARD]
-    assert page.locator("img.formula").get_attribute("alt") == r"\sqrt{x}"
+    assert page.locator(".formula svg").get_attribute("aria-label") == r"$\sqrt{x}$"
     slides = PdfReader("out/slides.pdf").pages
     assert len(slides) == 7  # two openers; the points, then the picture or table; the widget
     assert {round(slide.mediabox.width) for slide in slides} == {960}

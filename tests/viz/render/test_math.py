@@ -44,7 +44,8 @@ def test_a_table_has_its_formulas_in_every_form(page, tmp_path):
     assert r"a\_b $\|x\|^2$" in table.markdown()
     assert b"$" not in table.picture().render("svg").partition(b">")[2]
     page.goto(table.save(tmp_path / "a.html").as_uri())
-    assert page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [True] * 2
+    for formula in ["$w_1$", "$|x|^2$"]:
+        assert page.get_by_role("img", name=formula).bounding_box()["width"] > 10
 
 
 def test_pages_keep_each_block_whole():

@@ -38,7 +38,7 @@ class DeckPage:
         doors: Mapping[str, int],
     ) -> None:
         """A door leads to the layout with that number."""
-        self._title = written(self._style.title or "", self._style)
+        self._title = written(self._style.title or "", self._style.math)
         names = _names(scene, doors)
         self._add(
             [self._stage.animate(scene, frames, self._style)],
@@ -71,8 +71,9 @@ class DeckPage:
         return web_page(self.html(alone=True), self._style.title or name, self._style)
 
     def _add(self, views: list[View], captions: Sequence[str], note: str, **more: object) -> None:
-        lines = "".join(f"<div>{written(str(caption), self._style)}</div>" for caption in captions)
-        words = f'<div class="deck-note">{written(note, self._style)}</div>'
+        math = self._style.math
+        lines = "".join(f"<div>{written(str(caption), math)}</div>" for caption in captions)
+        words = f'<div class="deck-note">{written(note, math)}</div>'
         words += f'<div class="deck-captions" aria-live="polite">{lines}</div>'
         number = self._stage.shells[f"<div>{words}</div>"]
         self._layouts.append({"views": views, "length": len(captions), "words": number, **more})
@@ -100,8 +101,8 @@ class DeckPage:
         lines = ""
         for line in lines_of(detail.text):
             mark = " data-sum" if line.startswith(adds_up) else ""
-            lines += f"<div{mark}>{written(line, self._style)}</div>"
-        title = f'<div class="deck-detail-title">{written(detail.title, self._style)}</div>'
+            lines += f"<div{mark}>{written(line, self._style.math)}</div>"
+        title = f'<div class="deck-detail-title">{written(detail.title, self._style.math)}</div>'
         text = f'<div class="deck-detail-text">{lines}</div>'
         lit = attribute(sorted(detail.lit))
         return self._stage.shells[f"<div data-lit={lit}>{title}{text}</div>"]
