@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nn.files import replacing
-from viz.picture import Picture, format_of
+from viz.picture import Picture, format_of, pdf_of
 from viz.render import gif
 from viz.render.folder import write_folder
 from viz.render.html.deck_page import DeckPage
@@ -56,9 +56,7 @@ class Deck(Sequence[Picture]):
             return self._page().document().encode()
         pictures = self._cut_alike()
         if format == "pdf":
-            from viz.render.figures import pdf_of  # matplotlib is imported only where it is used
-
-            return pdf_of((picture.drawn(), picture.style, picture.area) for picture in pictures)
+            return pdf_of(pictures)
         if format == "gif":
             images = (picture.render("tiff", gif.DPI) for picture in pictures)  # not compressed
             return gif.gif_of(images, self.style.colors.background)

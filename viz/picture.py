@@ -2,13 +2,14 @@
 
 import copy
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nn.files import replacing
+from viz.render import pdf
 from viz.render.html.deck_page import DeckPage
 from viz.render.powerpoint import pptx_of
 from viz.render.sheets import Sheet
@@ -75,8 +76,9 @@ class Picture:
             return self._area
         if self.style.crop:
             return drawn_area(self._uncropped())
-        if self.has_figure or self.scene is None:
+        if self.has_figure:
             return Area(0, 0, 72 * self.figure.get_figwidth(), 72 * self.figure.get_figheight())
+        assert self.scene is not None
         return Area(0, 0, self.scene.width, self.scene.height)
 
     @property
@@ -117,7 +119,7 @@ class Picture:
 
     def drawn(self) -> "Figure":
         """A figure to save. Unless `.figure` was handed out, it is a new one that is not kept."""
-        if self.has_figure or self.scene is None:
+        if self.has_figure:
             return self.figure
         from viz.render.paint import print_of
 
@@ -150,6 +152,8 @@ class Picture:
             return tikz_of(self.sheet(), self.style).encode()
         if format == "pptx":
             return pptx_of([self.sheet(self.frame.caption)], self.style)
+        if format == "pdf":
+            return pdf_of([self])
         from viz.render.figures import saved
 
         return saved(self.drawn(), self.style, self.area, format, dpi=dpi)
@@ -195,6 +199,16 @@ class Picture:
     def __repr__(self) -> str:
         width, height = (side / 72 for side in self.points)
         return f"<Picture, {width:.4g} × {height:.4g} in: .save(path) writes it>"
+
+
+def pdf_of(pictures: Sequence[Picture]) -> bytes:
+    """A page for each. What only matplotlib can draw is left to it, with all other pages."""
+    sheets = [picture.sheet() for picture in pictures if not picture.has_figure]
+    if len(sheets) == len(pictures) and all(map(pdf.can_write, sheets)):
+        return pdf.pdf_of(sheets)
+    from viz.render import figures
+
+    return figures.pdf_of((picture.drawn(), picture.style, picture.area) for picture in pictures)
 
 
 def format_of(path: str | os.PathLike[str], formats: Collection[str]) -> str:

@@ -59,8 +59,7 @@ def test_labels_can_be_found_as_typed():
     svg = ElementTree.fromstring(picture.render("svg"))
     assert [text.text for text in svg.findall(".//{*}text")] == LABELS
     pdf = PdfReader(io.BytesIO(picture.render("pdf"))).pages[0].extract_text()
-    searchable = [it for it in LABELS if it.isascii() or matplotlib.__version_info__ >= (3, 11)]
-    assert [label for label in searchable if label not in pdf] == []
+    assert [label for label in LABELS if label not in pdf] == []
 
 
 @pytest.mark.parametrize("draw", [labelled, plotted])

@@ -23,10 +23,6 @@ from viz.scene.text import shorten
 
 DPI = 144  # a slide is 1920 × 1080 pixels
 LOOKS: dict[Face, Any] = {"regular": {}, "italic": {"style": "italic"}, "bold": {"weight": 700}}
-SETTINGS: dict[str, dict[str, Any]] = {
-    "pdf": {"metadata": {"CreationDate": None}},
-    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},  # on flat colours, as small and quicker
-}
 
 
 @cache
@@ -105,7 +101,8 @@ def saved(figure: Figure, style: Style, area: Area, format: str, **settings: Any
     """A file of that part of the page, in a format of matplotlib's."""
     file = io.BytesIO()
     with themed(style):
-        settings |= SETTINGS.get(format, {})
+        if format == "png":  # on flat colours, this is as small and quicker
+            settings["pil_kwargs"] = {"compress_type": zlib.Z_RLE}
         figure.savefig(file, format=format, bbox_inches=_inches(area, figure), **settings)
     return file.getvalue()
 
@@ -114,7 +111,7 @@ def pdf_of(pages: Iterable[tuple[Figure, Style, Area]]) -> bytes:
     from matplotlib.backends.backend_pdf import PdfPages  # slow to import
 
     file = io.BytesIO()
-    with themed(Style()), PdfPages(file, **SETTINGS["pdf"]) as pdf:
+    with themed(Style()), PdfPages(file, metadata={"CreationDate": None}) as pdf:
         for figure, style, area in pages:
             with themed(style):
                 pdf.savefig(figure, bbox_inches=_inches(area, figure))

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 from viz.render.sheets import Sheet
@@ -77,6 +78,7 @@ def svg_of_shape(shape: Shape, glow: bool = False) -> str:
     return f'<{outline} class="glow" stroke-width="{width:.3g}"/>{body}'
 
 
+@lru_cache(maxsize=4096)  # most texts are the same from frame to frame
 def _text(text: Text, faded: str) -> str:
     look = f'font-size="{text.size:.4g}" fill="{escape(text.color)}"'
     look += f' text-anchor="{ANCHORS[text.align]}"{FACES[text.face]}{faded}'

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from viz.scene.fonts import Face
-from viz.scene.text import BELOW, LINE_HEIGHT, lines_of, reach_of
+from viz.scene.text import BELOW, LINE_HEIGHT, lines_of, reach_of, text_width
 
 Point = tuple[float, float]
 Align = Literal["left", "center", "right"]
@@ -144,6 +144,13 @@ class Text:
         for line, above, below in lines:
             yield line, top + self.size * above
             top += self.size * (above + below)
+
+    def starts(self) -> Iterator[tuple[str, float, float]]:
+        """Each line that is not blank, with the point at which its baseline starts."""
+        for line, y in self.baselines():
+            if line.strip():
+                left = self.x - ACROSS[self.align] * text_width(line, self.size, self.math)
+                yield line, *self.turned(left, y)
 
     def turned(self, x: float, y: float) -> Point:
         """Where the text's angle takes a point of it."""

@@ -20,7 +20,7 @@ for picture in [
     viz.forward_table(model, X[0]).picture(),
     viz.function(lambda x: x * x),
 ]:
-    assert picture.render("svg") and picture.render("tex")
+    assert picture.render("svg") and picture.render("tex") and picture.render("pdf")
 print({"matplotlib", "PIL"} & set(sys.modules))
 """
 
