@@ -7,6 +7,7 @@ import numpy as np
 from viz.scene.areas import Area
 
 STRAIGHT = 0.1  # a point this near the line between its neighbours adds nothing
+FEW = 16  # so few points take longer to thin out than to draw
 COLUMN = 0.5  # narrower than any line
 
 
@@ -23,9 +24,10 @@ def meet(one: Area, other: Area) -> bool:
 
 def clipped(points: np.ndarray, area: Area) -> list[np.ndarray]:
     """The pieces of a line that lie in the area. A nan breaks it too."""
+    if ((area[:2] <= points) & (points <= area[2:])).all():
+        return [points] if len(points) > 1 else []
     starts, moves = points[:-1], np.diff(points, axis=0)
-    corners = np.array([[area.left, area.top], [area.right, area.bottom]])[:, None]
-    corners = corners + np.reshape([-1e-6, 1e-6], (2, 1, 1))  # an edge counts as inside
+    corners = np.add(area, [-1e-6, -1e-6, 1e-6, 1e-6]).reshape(2, 1, 2)  # an edge counts as inside
     with np.errstate(all="ignore"):
         # How far along each segment it crosses each edge: ±inf if it runs beside that edge.
         crossings = np.sort((corners - starts) / moves, axis=0)
@@ -34,20 +36,16 @@ def clipped(points: np.ndarray, area: Area) -> list[np.ndarray]:
     goes_on = inside[:-1] & inside[1:] & (leave[:-1] == 1)
     firsts = np.flatnonzero(inside & np.append(True, ~goes_on))
     lasts = np.flatnonzero(inside & np.append(~goes_on, True))
-    return [
-        np.vstack(
-            [
-                starts[i] + enter[i] * moves[i],
-                points[i + 1 : j + 1],
-                starts[j] + leave[j] * moves[j],
-            ]
-        )
-        for i, j in zip(firsts, lasts)
-    ]
+    entries = starts[firsts] + enter[firsts, None] * moves[firsts]
+    exits = starts[lasts] + leave[lasts, None] * moves[lasts]
+    pieces = zip(entries, firsts, lasts, exits)
+    return [np.vstack([entry, points[i + 1 : j + 1], exit]) for entry, i, j, exit in pieces]
 
 
 def simplified(points: np.ndarray) -> list[tuple[float, float]]:
     """The same line through fewer points: each stretch is halved until it is straight."""
+    if len(points) <= FEW:
+        return list(map(tuple, points.tolist()))
     points = _thinned(points)
     places = points @ [1, 1j]
     is_kept = np.zeros(len(points), bool)

@@ -1,6 +1,7 @@
 """Text on a panel, placed where it covers no other text and as little else as it can."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from viz.plots.charts.geometry import holds, meet
 from viz.plots.charts.marks import Label, Line
 from viz.scene import Arrow, Box, Polygon, Shape, Text, text_size
 from viz.scene.areas import Area
+from viz.scene.shapes import Point
 
 SIDES = [(0, 1), (1, 1), (-1, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (0, -1)]
 TRIES = 16  # places along a line
@@ -101,7 +103,12 @@ def _trace(shape: Shape) -> np.ndarray:
         return np.concatenate(shape.rings)
     if not isinstance(shape, Arrow):
         return (shape.x, shape.y) + 6 * np.array(SIDES)
-    points = np.array(shape.points)
+    return _along(tuple(shape.points))
+
+
+@lru_cache(maxsize=256)  # under a slider, most lines are the same in every frame
+def _along(line: tuple[Point, ...]) -> np.ndarray:
+    points = np.array(line)
     along = np.append(0, np.cumsum(np.hypot(*np.diff(points, axis=0).T)))
     stops = np.linspace(0, along[-1], min(int(along[-1] / 6) + 2, 2000))
     return np.column_stack([np.interp(stops, along, x) for x in points.T])

@@ -1,7 +1,6 @@
 """A panel's marks as shapes on the slide. What leaves the axes gets a » at their edge."""
 
 import math
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -55,17 +54,25 @@ def dots(mark: Dots, places: np.ndarray, rim: str = "none") -> list[Shape]:
     if mark.kind == 0 and len(places) <= MOST_BOXES:
         return [Box("dot", x, y, size, size, mark.color, rim, 1, size) for x, y in places.tolist()]
     outline = size * OUTLINES[mark.kind % len(OUTLINES)]
-    rings = places[:, None] + np.column_stack([outline.real, outline.imag])
-    # Rings of one shape must not overlap, or PowerPoint draws holes: they are cells apart.
-    cells, layers = Counter[tuple[float, float]](), defaultdict(list)
-    for (i, j), ring in zip((places // (1.5 * size)).tolist(), rings.tolist()):
-        cells[i, j] += 1
-        layers[i % 2, j % 2, cells[i, j]].append(ring)
-    return [Polygon("dot", layer, mark.color, rim, 1) for layer in layers.values()]
+    # Rings of one shape must not overlap, or PowerPoint draws holes. So each takes one dot from
+    # every other cell of a grid.
+    cells = (places // (1.5 * size)).astype(int)
+    order = np.lexsort(cells.T)
+    cells, centres = cells[order], places[order] @ [1, 1j]
+    numbered = cells @ [1, 2**32]
+    layers = 4 * (np.arange(len(cells)) - np.searchsorted(numbered, numbered)) + cells % 2 @ [1, 2]
+    shapes: list[Shape] = []
+    for layer in np.unique(layers):
+        corners = centres[layers == layer] + outline[:, None]
+        rings = zip(*(zip(z.real.tolist(), z.imag.tolist()) for z in corners))
+        shapes.append(Polygon("dot", list(rings), mark.color, rim, 1))
+    return shapes
 
 
 def chevrons(x: float, y: float, way: complex, color: str) -> list[Shape]:
     """A » that points a way, with its tip at (x, y). No arrow's head looks like it."""
+    if not way:
+        return []
     way /= abs(way)
     tips = [complex(x, y) - back * way for back in (0, 8)]
     strokes = [[tip - way * (7 + 8j), tip, tip - way * (7 - 8j)] for tip in tips]
@@ -93,22 +100,26 @@ def _dot(mark: Dot, axes: Axes) -> list[Shape]:
 
 
 def _dots(mark: Dots, axes: Axes) -> list[Shape]:
-    points = np.reshape(mark.points, (-1, 2))
-    places = axes.place(points)
+    places = axes.place(mark.points)
     inside = holds(axes.area, *places.T)
-    _, apart = np.unique(np.round(places[inside] / 2) @ [1, 1j], return_index=True)
-    rim = axes.style.colors.background if mark.name and mark.size >= 8 else "none"
-    shapes = dots(mark, places[inside][apart], rim)
-    if mark.name:  # they are data, and not just the steps of a line that is seen to leave
-        edge = [axes.nearest(x, y) for x, y in points[~inside & ~np.isnan(points).any(axis=1)]]
-        for x, y, way in {(x // 40, y // 40): (x, y, way) for x, y, way in edge if way}.values():
-            shapes += chevrons(x, y, way, mark.color)
+    is_data = bool(mark.name)  # and not just the steps of a line that is seen to leave
+    rim = axes.style.colors.background if is_data and mark.size >= 8 else "none"
+    shapes = dots(mark, places[inside][_apart(places[inside], 2)], rim)
+    if is_data:
+        beyond = ~inside & ~np.isnan(places).any(axis=1)
+        edge = places[beyond].clip(axes.area[:2], axes.area[2:])
+        for point in np.reshape(mark.points, (-1, 2))[beyond][_apart(edge, 40)]:
+            shapes += chevrons(*axes.nearest(*point), mark.color)
     return shapes
 
 
+def _apart(places: np.ndarray, cell: float) -> np.ndarray:
+    """The positions of one place from each cell of a grid."""
+    return np.unique(np.round(places / cell) @ [2**20, 1], return_index=True)[1]
+
+
 def _line(mark: Line, axes: Axes) -> Iterator[Shape]:
-    points = np.reshape(np.asarray(mark.points, float), (-1, 2))
-    placed = axes.place(points)
+    placed = axes.place(mark.points)
     pieces = _pieces(placed.tobytes(), axes.area)
     for piece in pieces:
         if not mark.head:
@@ -120,16 +131,16 @@ def _line(mark: Line, axes: Axes) -> Iterator[Shape]:
             yield Arrow("line", piece, mark.color, min(mark.width, 3), 0, mark.dashed)
             yield from chevrons(*piece[-1], complex(*(placed[-1] - placed[-2])), mark.color)
     if mark.name and not mark.head and not pieces:  # all of it is out of sight
-        known = points[~np.isnan(points).any(axis=1)]
-        x, y, way = axes.nearest(*known[len(known) // 2]) if len(known) else (0, 0, 0)
-        yield from chevrons(x, y, way, mark.color) if way else []
+        known = np.reshape(mark.points, (-1, 2))[~np.isnan(placed).any(axis=1)]
+        if len(known):
+            yield from chevrons(*axes.nearest(*known[len(known) // 2]), mark.color)
 
 
 @lru_cache(maxsize=256)  # under a slider, most lines are the same in every frame
 def _pieces(placed: bytes, area: Area) -> list[Sequence[Point]]:
     points = np.frombuffer(placed).reshape(-1, 2)
-    pieces = clipped(points, area) if len(points) > 1 else []
-    return [simplified(piece) for piece in pieces if np.ptp(piece, axis=0).max() > 0.5]
+    pieces = (tuple(simplified(piece)) for piece in clipped(points, area))
+    return [piece for piece in pieces if any(math.dist(p, piece[0]) > 0.5 for p in piece)]
 
 
 def _region(mark: Region, axes: Axes) -> Polygon:
@@ -140,12 +151,8 @@ def _region(mark: Region, axes: Axes) -> Polygon:
 
 def _bar(mark: Bar, axes: Axes) -> Iterator[Shape]:
     if not math.isnan(mark.height):
-        base, end = np.clip([0, mark.height], *axes.panel.ylim)
-        corners = axes.place([(mark.x - mark.width / 2, base), (mark.x + mark.width / 2, end)])
-        (x, y), (width, height) = corners.mean(axis=0), np.ptp(corners, axis=0)
-        yield Box("bar", x, y, width, height, mark.color, line=0, radius=2)
-        for x, y, way in (axes.nearest(mark.x, end) for end in (0, mark.height)):
-            if way:
-                yield from chevrons(
-                    x, y, way, axes.style.colors.background if height > 20 else mark.color
-                )
+        (x, base, below), (_, end, above) = (axes.nearest(mark.x, y) for y in (0, mark.height))
+        width, height = axes.at(mark.x + mark.width, 0)[0] - x, abs(end - base)
+        yield Box("bar", x, (base + end) / 2, width, height, mark.color, line=0, radius=2)
+        color = axes.style.colors.background if height > 20 else mark.color
+        yield from chevrons(x, base, below, color) + chevrons(x, end, above, color)
