@@ -28,11 +28,12 @@ from . import moved
 # What nn, viz and demos are built with. These stay out of `__all__`.
 from .data import as_data
 from .groups import Group
+from .guards.passes import LATEST
 from .makers import maker
 from .modes import is_watched
 from .numerals import Decimals, digits_apart, finer, precision, subscript, superscript
 from .origins import is_users
-from .updates import descend, zero_grad
+from .updates import descend, has_gradient, zero_grad
 from .value import holds_value
 
 # These load when they are first used, so that a script that only trains starts quickly.

@@ -18,7 +18,8 @@ from numpy import float64
 
 from .broadcasting import as_gradient, fitted_seed, item_by_item, read_only
 from .data import ZERO, Array, public
-from .guards import errors
+from .guards import errors, guarded_rules
+from .guards.passes import LATEST, check_pass
 from .value import Value
 
 Gradients = dict[Value, Array]
@@ -33,8 +34,9 @@ def arcs(node: Any, upstream: Array, stop_at: Any = None) -> Iterator[tuple[Valu
     if type(upstream) is not float64:
         upstream = read_only(upstream)  # all of the rules get this one array
     given = (upstream, node._data) + node.arguments  # (grad, out, x, y)  # noqa: RUF005
+    rules = guarded_rules(node) if node._guards else node.op.rules
     for position in node.op.positions:
-        input, rule = node.operands[position], node.op.rules[position]
+        input, rule = node.operands[position], rules[position]
         if not (input._requires_grad if isinstance(input, Value) else type(input) is list):
             continue  # a constant or a frozen weight needs no gradient
         if stop_at and stop_at(node, input):
@@ -72,11 +74,11 @@ def backward(root: Value, seed: Any = None, arcs: Arcs = arcs) -> None:
 
 def clear(graph: list[Value]) -> list[Array]:
     """Get each `.grad` ready for a pass, and return what they were."""
-    for node in graph:
-        if node.op is None and node._requires_grad:
-            break
-    else:
-        raise errors.nothing_to_train(graph)
+    ends = [node for node in graph if not node.operands]
+    leaves = [end for end in ends if end.op is None and end._requires_grad]
+    if len(leaves) < len(ends):  # some are frozen, or come from no_grad()
+        check_pass(graph, leaves)
+    LATEST.root, LATEST.weights = graph[-1]._born, [x._born for x in leaves if x._is_weight]
     before = [node._grad for node in graph]
     for node in graph:
         if node.op is not None:

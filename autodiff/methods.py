@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from . import objects
-from .data import Array, Shape
+from .data import ZERO, Array, Shape
 from .guards import errors, spellings
 from .guards.lost_updates import no_lost_update
+from .memory import part_of_leafs_grad
 from .modes import MODE, refuse_while_tracing
 from .numerals import number
 
@@ -39,6 +40,8 @@ class Methods:
     __slots__ = ()
     _data: Array
     _is_weight: bool | None = None  # None where nothing says whether this leaf is one
+    _guards: tuple[Any, ...] = ()  # see guards/untaken.py and guards/outside.py
+    _in_branch = False
     _is_variable = False  # true of what `grad` and its kin pass to a function
 
     @property
@@ -87,6 +90,8 @@ class Methods:
     # fmt: off
     def __matmul__(self, other: Any) -> Value: return ops.matmul(self, other)
     def __rmatmul__(self, other: Any) -> Value: return ops.matmul(other, self)
+    def __floordiv__(self, other: Any) -> Value: return ops.floor_divide(self, other)
+    def __rfloordiv__(self, other: Any) -> Value: return ops.floor_divide(other, self)
     def __mod__(self, other: Any) -> Value: return ops.mod(self, other)
     def __rmod__(self, other: Any) -> Value: return ops.mod(other, self)
     def __pos__(self) -> Value: return self
@@ -245,7 +250,9 @@ class Methods:
         op = f"op={self.op.name}, " if self.op else ""
         shape = f", shape={self.shape}" if self.size > MOST_ENTRIES else ""
         frozen = "" if self.requires_grad else ", requires_grad=False"
-        numbers = f"data={_entries(self._data)}, grad={_entries(self._grad)}{shape}"
+        part = part_of_leafs_grad(self) if self._grad is ZERO else None
+        grad = self._grad if part is None else part
+        numbers = f"data={_entries(self._data)}, grad={_entries(grad)}{shape}"
         return f"{type(self).__name__}({label}{op}{numbers}{frozen})"
 
 

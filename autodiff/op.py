@@ -23,10 +23,12 @@ from numpy import float64
 
 from .data import NUMBERS, Array, as_result
 from .guards import errors
+from .guards.outside import guard_outside
 from .guards.settings import kept
 from .guards.signatures import Signature
 from .modes import MODE, USUAL
 from .operands import read
+from .origins import is_users
 from .tracing import call_in_mode
 from .value import Value
 
@@ -50,6 +52,7 @@ class Op:
         self.signature = Signature(forward)
         self.rules: list[Any] = [None] * len(self.signature.inputs)  # None: no rule, so far
         self.positions = range(len(self.rules))
+        self.is_users = is_users(forward.__module__)
         self.is_arithmetic = False  # true of + − × ÷ and **, set in ops/arithmetic.py
 
     def wrt(self, name: str) -> Callable[[Rule], Rule]:
@@ -104,6 +107,8 @@ class Op:
         node = Value(out, "", self, operands, arguments)
         if settings:
             node.settings = kept(settings)
+        if self.is_users:
+            guard_outside(node)
         return node
 
     def __reduce__(self) -> str:

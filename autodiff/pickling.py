@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 
 from .backward import nodes
+from .guards.untaken import guard_branches
 from .lists import flat
 from .memory import grad_of
+from .ops.choice import Choice
 from .patches import Patches
 from .value import Value, clock
 
@@ -57,7 +59,7 @@ def take_apart(node: Value) -> tuple[Any, ...]:
     job = getattr(_thread, "job", _no_job)() or _Job()
     _thread.job = weakref.ref(job)
     before = (job, _Ancestors(node, job)) if node.op else ()
-    return rebuild, (type(node), before, _fields(node)), vars(node) or None
+    return rebuild, (type(node), before, _fields(node)), _attributes(node) or None
 
 
 def deep_copy(root: Value, memo: dict[int, Any]) -> Value:
@@ -67,8 +69,12 @@ def deep_copy(root: Value, memo: dict[int, Any]) -> Value:
     for node in new:
         memo[id(node)] = rebuild(type(node), (), deepcopy(_fields(node), memo))
     for node in new:
-        vars(memo[id(node)]).update(deepcopy(vars(node), memo))
+        vars(memo[id(node)]).update(deepcopy(_attributes(node), memo))
     return memo[id(root)]
+
+
+def _attributes(node: Value) -> dict[str, Any]:
+    return {name: x for name, x in vars(node).items() if name not in ("_guards", "_in_branch")}
 
 
 def _fields(node: Value) -> tuple[Any, ...]:
@@ -92,4 +98,6 @@ def rebuild(kind: type[Value], before: Any, fields: tuple[Any, ...]) -> Value:
         for array in (node._data, *flat(node.arguments)):
             if type(array) is np.ndarray:
                 array.setflags(write=False)
+    if isinstance(node.op, Choice):
+        guard_branches(node)
     return node

@@ -38,6 +38,7 @@ class Pullback:
     def _arcs(self, node: Value, upstream: Array) -> Iterable[tuple[Value, Array]]:
         """The arcs of a stand-in for the node, in which the inputs not needed are constants."""
         seen = SimpleNamespace(op=node.op, settings=node.settings, source=node.source)
+        seen._guards = node._guards
         seen.operands = tuple(map(self._if_needed, node.operands))
         seen._data, seen.arguments = node._data, node.arguments
         if self.as_values:

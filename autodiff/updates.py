@@ -31,6 +31,11 @@ def descend(leaves: Iterable[Value], lr: float) -> None:
             p._data = np.add(step, p._data, step)
 
 
+def has_gradient(leaf: Value) -> bool:
+    """Whether a gradient has reached it since it was zeroed, even one that came to 0."""
+    return leaf._grad is not ZERO
+
+
 def zero_grad(leaves: Iterable[Value]) -> None:
     """`p.zero_grad()` for each leaf."""
     is_usual = MODE.get() is USUAL

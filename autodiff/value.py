@@ -47,6 +47,7 @@ class Value(Methods, metaclass=memory.lean):  # type: ignore[metaclass]
         _op: Op | None = None,
         _operands: tuple[Any, ...] = (),
         _arguments: tuple[Any, ...] = (),
+        requires_grad: bool = True,
     ) -> None:
         if not isinstance(label, str):
             raise errors.bad_label(label)
@@ -59,6 +60,8 @@ class Value(Methods, metaclass=memory.lean):  # type: ignore[metaclass]
         self._grad: Array = ZERO
         if _op is None:
             self._take(data)
+            if requires_grad is not True:
+                self.requires_grad = requires_grad
         self._born = next(clock)
 
     def _take(self, data: Any) -> None:
@@ -153,6 +156,8 @@ class Value(Methods, metaclass=memory.lean):  # type: ignore[metaclass]
         """The gradient, shaped like `.data`. A leaf adds it up over backward passes."""
         if MODE.get().tracer:
             refuse_while_tracing("reading .grad")
+        if self._grad is ZERO and (part := memory.part_of_leafs_grad(self)) is not None:
+            return part  # as for W[0].grad, where W[0] is a new node
         if type(self._data) is float64:
             return float(self._grad) + 0.0  # never −0
         return self._grad if type(self._grad) is ndarray else memory.grad_of(self)

@@ -73,7 +73,7 @@ def _check_none_hidden(old: list[Value], prediction: Any, known: set[Value]) -> 
             "it would never be trained. Make it, or its layer, in __init__. If the model makes it "
             "only once, call the model before fit."
         )
-    if hidden := {p for p in leaves.intersection(old) if p._is_weight or p in theirs}:
+    if hidden := leaves.intersection(old):
         raise ValueError(
             f"the model uses {_first(hidden, old)}, which is not among its parameters(), so it "
             "would never be trained. Keep it, or its layer, in an attribute of the model. "

@@ -5,12 +5,16 @@ from contextlib import contextmanager
 from functools import wraps
 from numbers import Integral
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 from autodiff import Group, Value, holds_value, zero_grad
 
 from .columns import Columns, in_order
 from .parts import ATOMS, Contents, attributes, contents, walk
 from .weights import check_none_lost, check_replacement, is_weight
+
+# The modules whose parameters() were asked for: an optimiser finds its model among them.
+LISTED: "WeakValueDictionary[int, Module]" = WeakValueDictionary()
 
 
 class Parameter(Value):
@@ -19,8 +23,9 @@ class Parameter(Value):
     __slots__ = ()
     _is_weight = True
 
-    def __init__(self, data: Any, label: str = "") -> None:
-        super().__init__(Value(data).data if holds_value(data) else data, label)
+    def __init__(self, data: Any, label: str = "", *, requires_grad: bool = True) -> None:
+        data = Value(data).data if holds_value(data) else data
+        super().__init__(data, label, requires_grad=requires_grad)
 
 
 class Module:
@@ -48,6 +53,7 @@ class Module:
         """Every weight, once, in the order in which the attributes were set."""
         weights: dict[Value, None] = {}
         results: set[Value] = set()
+        LISTED[id(self)] = self
         _collect(self._parts(), weights, results, {id(self)})
         if results:
             check_none_lost(self, results)

@@ -13,6 +13,7 @@ from typing import Any
 from autodiff import Array, Value, zero_grad
 
 from .module import Module
+from .roster import Roster
 
 
 class Optimizer:
@@ -43,6 +44,7 @@ class Optimizer:
         self._decays = bool(weight_decay) or type(self) in (SGD, RMSprop, Adam)
         if self._decays:
             self.weight_decay = _setting("weight_decay", weight_decay)
+        self._roster = Roster(self.params)
         self.reset()
 
     def reset(self) -> None:
@@ -57,10 +59,18 @@ class Optimizer:
         """How many steps the i-th parameter has missed by being frozen."""
         return Counter()
 
+    @cached_property
+    def _roster(self) -> Roster:
+        return Roster(self.params)  # a copy of an optimiser starts its own
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if name != "_roster"}
+
     def zero_grad(self) -> None:
         zero_grad(self.params)
 
     def step(self) -> None:
+        self._roster.check(self.params)
         self.steps += 1
         for i, p in enumerate(self.params):
             if not p.requires_grad:
@@ -96,6 +106,7 @@ class SGD(Optimizer):
         if self.momentum or self.weight_decay or type(self) is not SGD:  # it may have a `change`
             super().step()
             return
+        self._roster.check(self.params)
         self.steps += 1
         for p in self.params:
             if p.requires_grad:

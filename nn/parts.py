@@ -45,6 +45,9 @@ def contents(x: Any) -> Contents | None:
         return x.items()
     if isinstance(x, SEQUENCES):
         return enumerate(x)
+    if isinstance(x, set | frozenset):  # its Values, oldest first: a set has no order of its own
+        weights = sorted((v for v in x if isinstance(v, Value)), key=lambda v: v._born)
+        return enumerate(weights) if weights else None
     if isinstance(x, np.ndarray):
         return np.ndenumerate(x) if x.dtype == object else None
     is_plain = all(k.__module__ in PLAIN_BASES or is_users(k.__module__) for k in type(x).__mro__)

@@ -12,7 +12,7 @@ from .optimizers import Optimizer
 def packed(optimizer: Optimizer, weights: dict[str, Value], tensors: Tensors) -> dict[str, Any]:
     """Its settings and all that it remembers. Arrays go into `tensors`."""
     state = {}
-    for name, x in vars(optimizer).items():
+    for name, x in optimizer.__getstate__().items():
         if is_data(x):
             state[name] = encode(x, f"optimizer.{name}", tensors)
         elif name not in ("params", "_compiled") and not callable(x):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..backward import Gradients, nodes, start
+from ..guards.passes import LATEST
 from ..modes import changed
 from ..value import Value, clock
 from .arguments import StandIns, loss_of, name_of, parameter_names
@@ -30,8 +31,9 @@ class Recording:
             self.loss = loss_of(self.f, self.stand_ins.args)
         self.graph = self.graph_of(self.loss)
 
-        self.recorder.simplifying = True
-        pullback = PieceByPiece(self.graph, self.learners(self.graph), as_values=True)
+        self.recorder.simplifying, learners = True, self.learners(self.graph)
+        LATEST.weights = [p._born for p in learners if p._is_weight]  # as `backward` notes them
+        pullback = PieceByPiece(self.graph, learners, as_values=True)
         with self.tracing():
             self.grads: Gradients = pullback(self.loss, start(self.loss))
 

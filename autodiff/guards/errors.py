@@ -91,18 +91,6 @@ def not_recorded() -> RuntimeError:
     )
 
 
-def nothing_to_train(graph: list[Any]) -> RuntimeError:
-    if any(node.op is not None and not node.operands for node in graph):
-        return RuntimeError(
-            "no weight would get a gradient: this Value rests on one that was computed under "
-            "no_grad(). Compute the prediction outside the `with no_grad():` block too."
-        )
-    return RuntimeError(
-        "no weight would get a gradient: every leaf behind this Value is frozen. "
-        "Set requires_grad = True on those that should learn."
-    )
-
-
 def no_seed(shape: Shape) -> ValueError:
     return ValueError(
         f"a backward pass starts from one number, but this Value has shape {shape}. "

@@ -16,7 +16,7 @@ from ..origins import is_users
 
 def kept(settings: Mapping[str, Any]) -> Mapping[str, Any]:
     """The settings for a node's rules, as its forward function has just left them."""
-    return Remembered(settings) if any(map(_is_record, settings.values())) else settings
+    return Remembered(settings) if any(map(is_record, settings.values())) else settings
 
 
 class Remembered(UserDict[str, Any]):
@@ -24,7 +24,7 @@ class Remembered(UserDict[str, Any]):
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
-        self.copies = {name: _copy(x) for name, x in settings.items() if _is_record(x)}
+        self.copies = {name: _copy(x) for name, x in settings.items() if is_record(x)}
 
     def __getitem__(self, name: str) -> Any:
         now = self.data[name]
@@ -35,16 +35,21 @@ class Remembered(UserDict[str, Any]):
         return now if is_same else then
 
 
-def _is_record(x: Any) -> bool:
+def is_record(x: Any) -> bool:
     if not hasattr(x, "__dict__") or isinstance(x, Enum):
         return False
     return type(x) is SimpleNamespace or is_users(type(x).__module__)
 
 
+def own_attributes(x: Any) -> Mapping[str, Any]:
+    """An object's attributes, and behind them those of its classes. No property is run."""
+    return ChainMap(*map(dict, map(vars, (x, *getattr(x, "__mro__", type(x).__mro__)))))
+
+
 def _copy(x: Any) -> Any:
     """It has its own numbers and arrays, also where `x` has them from its class."""
     then = copy(x)
-    for name, item in ChainMap(vars(x), *map(dict, map(vars, type(x).__mro__))).items():
+    for name, item in own_attributes(x).items():
         if isinstance(item, Number | np.ndarray):
             vars(then)[name] = frozen(item) if type(item) is np.ndarray else item
     return then

@@ -25,5 +25,5 @@ from .shapes import (
     transpose,
 )
 from .softmax import log_softmax, logsumexp, softmax
-from .stairs import ceil, floor, mod, sign
+from .stairs import ceil, floor, floor_divide, mod, sign
 from .trigonometry import arccos, arcsin, arctan, arctan2, cosh, hypot, sinh, tan

@@ -6,10 +6,23 @@ from typing import Any
 import numpy as np
 
 from ..data import NUMBERS, Array
-from ..op import Op, op
+from ..guards.untaken import guard_branches
+from ..modes import MODE
+from ..op import Op
+from ..value import Value
 
 
 class Choice(Op):
+    """An op that takes no notice of what it did not pick, be that nan."""
+
+    def record(self, *parts: Any) -> Value:  # type: ignore[override]
+        node = super().record(*parts)
+        if not MODE.get().in_rule:
+            guard_branches(node)
+        return node
+
+
+class Where(Choice):
     """Between two plain numbers, as in the rules of scalar nodes, `where` is just an `if`."""
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
@@ -19,7 +32,7 @@ class Choice(Op):
         return super().__call__(*operands, **keywords)
 
 
-@partial(Choice, python="x if condition else y")
+@partial(Where, python="x if condition else y")
 def where(condition: Array, x: Array, y: Array) -> Array:
     return np.where(condition, x, y)
 
@@ -39,7 +52,7 @@ def _winner_takes(grad: Array, wins: Array, ties: Array) -> Array:
     return where(ties, grad / 2, where(wins, grad, 0))
 
 
-@op(symbol="max")
+@partial(Choice, symbol="max")
 def maximum(x: Array, y: Array) -> Array:
     return np.maximum(x, y)
 
@@ -54,7 +67,7 @@ def maximum_dy(grad: Array, out: Array, x: Array, y: Array) -> Array:
     return _winner_takes(grad, y > x, x == y)
 
 
-@op(symbol="min")
+@partial(Choice, symbol="min")
 def minimum(x: Array, y: Array) -> Array:
     return np.minimum(x, y)
 
@@ -69,7 +82,7 @@ def minimum_dy(grad: Array, out: Array, x: Array, y: Array) -> Array:
     return _winner_takes(grad, y < x, x == y)
 
 
-@op
+@Choice
 def clip(x: Array, min: Array = -np.inf, max: Array = np.inf) -> Array:
     return np.minimum(np.maximum(x, min), max)
 

@@ -28,6 +28,17 @@ def level(grad: Array, out: Array, x: Array) -> Array:
     return np.zeros_like(x)
 
 
+@op(symbol="//")
+def floor_divide(x: Array, y: Array) -> Array:
+    return x // y
+
+
+@floor_divide.wrt("x")
+@floor_divide.wrt("y")
+def level_in_both(grad: Array, out: Array, x: Array, y: Array) -> Array:
+    return np.zeros_like(out)
+
+
 @op(python="x % y")
 def mod(x: Array, y: Array) -> Array:
     return x % y

@@ -247,3 +247,76 @@ def test_a_hessian_is_refused_at_once_or_takes_only_its_own_memory():
         tracemalloc.stop()
     assert refused < 10e6 and peak < 1.2 * answer.nbytes
     assert_array_equal(answer, 6 * np.eye(600))
+
+
+TEMPERATURE, TABLE, CALLS, LOG = 2.0, {"a": [2.0], "unread": 0}, {"n": 0}, []
+
+
+def factor():
+    return TEMPERATURE * TABLE["a"][0]
+
+
+@ad.op
+def tempered(x, *, by):
+    CALLS["n"] += 1
+    LOG.append(1)
+    return factor() * by.inner.k * x
+
+
+@tempered.wrt("x")
+def tempered_dx(grad, out, x, *, by):
+    CALLS["n"] += 1
+    LOG.append(2)
+    return grad * factor() * by.inner.k
+
+
+@pytest.mark.parametrize(
+    ("edit", "name"),
+    [
+        ("global TEMPERATURE; TEMPERATURE = 3", "TEMPERATURE"),
+        ("TABLE['a'][0] = 3", r"TABLE\['a'\]\[0\]"),
+        ("by.inner.k[0] = 3", "by.inner.k"),
+        ("TABLE['unread'] += 1; LOG.clear()", ""),
+    ],
+)
+def test_what_a_rule_reads_from_outside_is_edited(edit, name, monkeypatch):
+    for key, fresh in [("TEMPERATURE", 2.0), ("TABLE", {"a": [2.0], "unread": 0})]:
+        monkeypatch.setitem(globals(), key, fresh)
+    x, by, calls = Value([1.0]), Knobs(), CALLS["n"]
+    by.inner = Knobs()
+    by.inner.k = np.array([2.0])
+    loss = (tempered(x, by=by) + tempered(x, by=by)).sum()
+    exec(edit, globals(), {"by": by})
+    if name:
+        with pytest.raises(RuntimeError, match=f"{name} has changed"):
+            loss.backward()
+    else:
+        loss.backward()
+        assert (x.grad[0], CALLS["n"] - calls, LOG) == (16, 4, [2, 2])
+
+
+def test_a_mask_that_the_next_forward_pass_overwrites():
+    mask = None
+
+    @ad.op
+    def rectified(x):
+        nonlocal mask
+        mask = x > 0
+        return x * mask
+
+    rectified.wrt("x")(lambda grad, out, x: grad * mask)
+    x = Value([1.0, -1.0])
+    rectified(x).sum().backward()
+    assert_array_equal(x.grad, [1, 0])
+    with pytest.raises(RuntimeError, match="mask has changed"):
+        (rectified(x) + rectified(-x)).sum().backward()
+
+
+def test_the_gradient_of_a_part_of_a_leaf():
+    W = Value([[1.0, 2.0], [3.0, 4.0]])
+    used, unused = W[0], W[1]
+    ((W**2).sum() + used.sum()).backward()
+    assert (W[1, 0].grad, W[0][1].grad, W.reshape(-1)[3].grad) == (6, 5, 8)
+    assert_array_equal(W.T.grad, W.grad.T)
+    assert "grad=6" in repr(W[1, 0])
+    assert (used.grad.tolist(), unused.grad.tolist()) == ([1, 1], [0, 0])

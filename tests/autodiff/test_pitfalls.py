@@ -209,13 +209,13 @@ def test_nan_is_not_swallowed(leaf, f):
     assert np.isnan(f(leaf(np.nan)).data).all()
 
 
-def test_a_nan_in_the_branch_not_taken_is_never_silent(leaf):
+def test_a_nan_in_the_branch_not_taken_stays_there(leaf):
     x = leaf(-1)
     with pytest.warns(RuntimeWarning):
         y = ad.where(x > 0, ad.sqrt(x), 2 * x)
         back(y)
     equal(y.data, -2)
-    assert np.isnan(x.grad).all()
+    equal(x.grad, 2)
     assert "sqrt" in str(ad.find_nan(y.sum()))
 
 

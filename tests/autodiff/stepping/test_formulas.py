@@ -82,6 +82,7 @@ TEXTBOOK = {
     "logaddexp(x, y)": ["σ(x − y)", "σ(y − x)"],
     "reciprocal(y)": ["−1/y²"],
     "x % y": ["1", "−floor(x/y)"],
+    "x // y": ["0", "0"],
     "sign(y)": ["0"],
     "floor(x)": ["0"],
     "ceil(x)": ["0"],

@@ -1,0 +1,55 @@
+"""Refusing a backward pass that could not train what it is meant to."""
+
+from typing import Any
+
+
+class Latest:
+    """The stamps of the latest pass. An optimiser holds its own weights against them."""
+
+    root = -1.0
+    weights: list[float] | None = None
+
+
+LATEST = Latest()
+
+
+def check_pass(graph: list[Any], leaves: list[Any]) -> None:
+    """`leaves` are those that are not frozen."""
+    cuts = [node for node in graph if node.op is not None and not node.operands]
+    if cuts and (not leaves or _is_penalty_alone(graph, cuts)):
+        raise RuntimeError(
+            "no weight would get a gradient from the prediction, which was computed under "
+            "no_grad(). Compute it outside the `with no_grad():` block too."
+        )
+    if not leaves:
+        raise RuntimeError(
+            "no weight would get a gradient: every leaf behind this Value is frozen. "
+            "Set requires_grad = True on those that should learn."
+        )
+
+
+def _is_penalty_alone(graph: list[Any], cuts: list[Any]) -> bool:
+    """Whether a model ran only under no_grad(), and its weights are just added to that loss."""
+    recorded = {id(owner) for node in graph if node.operands for owner in _owners(node)}
+    unrecorded = {id(x): x for cut in cuts for x in _owners(cut) if id(x) not in recorded}
+    models = [x for x in unrecorded.values() if hasattr(x, "parameters")]
+    learning = {p for model in models for p in model.parameters() if p._requires_grad}
+    if learning.isdisjoint(graph):
+        return False
+    blind = set(cuts)  # what rests on the prediction
+    for node in graph:
+        learns, is_blind = (not x.isdisjoint(node.inputs) for x in (learning, blind))
+        if learns and is_blind and node.op.name != "add":
+            return False  # the prediction has a say in a gradient, as a target does
+        if learns or is_blind:
+            (learning if learns else blind).add(node)
+    return True
+
+
+def _owners(node: Any) -> list[Any]:
+    """The modules, or the names of the groups, that the node was made in."""
+    found, group = [], node.group
+    while group is not None:
+        found.append(group.owner)
+        group = group.parent
+    return found
