@@ -39,10 +39,10 @@ def arcs(node: Any, upstream: Array, stop_at: Any = None) -> Iterator[tuple[Valu
         input, rule = node.operands[position], rules[position]
         if not (input._requires_grad if isinstance(input, Value) else type(input) is list):
             continue  # a constant or a frozen weight needs no gradient
-        if stop_at and stop_at(node, input):
-            contribution = None  # or the debugger would show the last arc's
-            breakpoint()  # Look at `node`, `upstream` and `input`, then step into the rule.
         try:
+            if stop_at and stop_at(node, input):
+                contribution = None  # or the debugger would show the last arc's
+                breakpoint()  # Look at `node`, `upstream` and `input`, then step into the rule.
             contribution = rule(*given, **node.settings) if node.settings else rule(*given)
             if type(input) is list:
                 yield from item_by_item(contribution, input, node)

@@ -31,8 +31,13 @@ class Group:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy of a graph keeps its boxes, but does not take the whole model along."""
-        name = self.owner if isinstance(self.owner, str) else type(self.owner).__name__
-        return Group, (name, self.parent)
+        return Group, (self._name(), self.parent)
+
+    def __repr__(self) -> str:
+        return f"Group({self._name()})"
+
+    def _name(self) -> str:
+        return self.owner if isinstance(self.owner, str) else type(self.owner).__name__
 
 
 def group(name: str) -> Any:

@@ -15,7 +15,7 @@ from .guards import errors, spellings
 from .guards.lost_updates import no_lost_update
 from .memory import part_of_leafs_grad
 from .modes import MODE, refuse_while_tracing
-from .numerals import number
+from .numerals import FEW, number
 
 if TYPE_CHECKING:
     from .op import Op
@@ -248,11 +248,12 @@ class Methods:
     def __repr__(self) -> str:
         label = f"{self.label!r}, " if self.label else ""
         op = f"op={self.op.name}, " if self.op else ""
-        shape = f", shape={self.shape}" if self.size > MOST_ENTRIES else ""
+        # Ahead of the numbers, since a debugger has room for only the start.
+        shape = f"shape={self.shape}, " if self.ndim > 1 or self.size > FEW else ""
         frozen = "" if self.requires_grad else ", requires_grad=False"
         part = part_of_leafs_grad(self) if self._grad is ZERO else None
         grad = self._grad if part is None else part
-        numbers = f"data={_entries(self._data)}, grad={_entries(grad)}{shape}"
+        numbers = f"{shape}data={_entries(self._data)}, grad={_entries(grad)}"
         return f"{type(self).__name__}({label}{op}{numbers}{frozen})"
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Value, log, log_softmax, op, softmax, where
+from autodiff import Array, Value, log, log_softmax, maker, op, softmax, where
 
 from .columns import check_paired
 from .inputs import as_array
-from .losses import check_probability, check_raw
+from .losses import check_order, check_probability, check_raw
 
 ROUNDING = 0.02  # a row of targets such as [0.33, 0.33, 0.33] may miss 1 by this much
 
@@ -25,7 +25,13 @@ def cross_entropy(prediction: Any, target: Any) -> Any:
 
 def categorical_cross_entropy(prediction: Any, target: Any) -> Any:
     """The mean over rows of −Σ yₖ ln pₖ, for probabilities p, which are used as given."""
-    return categorical_ce(*_lined_up(prediction, target))
+    probabilities, target = _lined_up(prediction, target)
+    if maker(probabilities) == "sigmoid":
+        raise ValueError(
+            "these come from sigmoid, so they need not add up to 1, and the loss is least when all "
+            "are 1. Use softmax in its place, or binary_cross_entropy for separate answers."
+        )
+    return categorical_ce(probabilities, target)
 
 
 @op(symbol="softmaxCE")
@@ -134,6 +140,7 @@ def rows_for_classes(rows: int) -> ValueError:
 
 def _lined_up(prediction: Any, target: Any) -> tuple[Array, Array]:
     check_paired(prediction, target, "the predictions X and the targets y")
+    check_order(prediction, target)
     is_column = _is_one_output_for_each_row(prediction)
     prediction, target = as_array(prediction), as_array(target)
     if is_column and target.size > 1:  # with one index for a target, the rows compete on purpose

@@ -31,12 +31,14 @@ def linear(x: Array, weight: Array, bias: Array = None) -> Array:
 
 @linear.wrt("x")
 def linear_dx(grad: Array, out: Array, x: Array, weight: Array, bias: Array) -> Array:
-    return _times(grad, weight)
+    return _times(grad, weight)  # grad @ weight
 
 
 @linear.wrt("weight")
 def linear_dweight(grad: Array, out: Array, x: Array, weight: Array, bias: Array) -> Array:
-    return _times(grad.T, x) if x.ndim == 2 else _rows(grad).T @ _rows(x)
+    if x.ndim != 2:  # one row, or a stack of tables
+        grad, x = _rows(grad), _rows(x)
+    return _times(grad.T, x)  # gradᵀ @ x
 
 
 @linear.wrt("bias")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Op, Value, log, log1p, maker, op, sigmoid, where
+from autodiff import Array, Op, Value, holds_value, log, log1p, maker, op, sigmoid, where
 
 from .columns import check_paired
 from .inputs import as_array, scalars, shape_of
@@ -21,6 +21,7 @@ def mse_loss(prediction: Any, target: Any) -> Any:
 
 def binary_cross_entropy(prediction: Any, target: Any) -> Any:
     """The mean of −[y ln ŷ + (1 − y) ln(1 − ŷ)], for probabilities ŷ."""
+    check_order(prediction, target)
     return _mean_loss(bce, prediction, target)
 
 
@@ -119,6 +120,16 @@ def check_raw(scores: Any, squash: Op, loss: str, other: str) -> None:
         raise ValueError(
             f"{loss} takes raw scores, but these come from {squash.name}, which it would apply "
             f"twice. Leave the {squash.name} out, or use {other}."
+        )
+
+
+def check_order(prediction: Any, target: Any) -> None:
+    """Refuse `loss(y, model(X))`, which is the order that scikit-learn and Keras take."""
+    is_output = maker(target) and not holds_value(prediction)
+    if is_output and np.isin(prediction, (0, 1)).all():
+        raise ValueError(
+            "the prediction is plain zeros and ones, and the target was computed from Values. "
+            "The prediction comes first: loss(model(X), y)."
         )
 
 

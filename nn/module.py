@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import wraps
 from numbers import Integral
+from reprlib import recursive_repr
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -99,6 +100,18 @@ class Module:
     def __setattr__(self, name: str, new: Any) -> None:
         check_replacement(self, name, new)
         super().__setattr__(name, new)
+
+    @recursive_repr()
+    def __repr__(self) -> str:
+        """Its layers, and the shapes of its own weights: `Net(fc=Linear(3, 4), gain=weight(4,))`."""
+        shown = []
+        for name, part in self._parts():
+            items = part if type(part) in (list, tuple) else [part]
+            if is_weight(part):
+                shown.append(f"{name}=weight{part.shape or ''}")
+            elif items and all(isinstance(item, Module) for item in items):
+                shown.append(f"{name}={part!r}")
+        return f"{type(self).__name__}({', '.join(shown)})"
 
     def _parts(self) -> Contents:
         """What this module holds, under the names that go into paths."""

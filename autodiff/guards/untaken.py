@@ -23,9 +23,7 @@ def guard_branches(*branches: Any, since: float = -1) -> None:
     """Guard the nodes behind these, back to a matrix product or the like, which mixes entries."""
     unexplored = [*branches]
     for node in unexplored:
-        if not isinstance(node, Value) or not node.operands or node._born < since:
-            continue
-        if node._in_branch:
+        if not isinstance(node, Value) or node.op is None or node._in_branch or node._born < since:
             continue
         family = _family(node.op)
         is_one_to_one = not node.shape and list not in map(type, node.operands)

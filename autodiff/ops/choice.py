@@ -15,7 +15,7 @@ from ..value import Value
 class Choice(Op):
     """An op that takes no notice of what it did not pick, be that nan."""
 
-    def record(self, *parts: Any) -> Value:  # type: ignore[override]
+    def record(self, *parts: Any) -> Value:
         node = super().record(*parts)
         if not MODE.get().in_rule:
             guard_branches(node)

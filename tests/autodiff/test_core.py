@@ -201,7 +201,7 @@ def test_repr_shows_entries():
     assert repr(small) == "Value('W', data=[[0, 1, 2, 3], [4, 5, 6, 7]], grad=0)"
     (large[1] * -2).backward()
     assert repr(large) == (
-        "Value(data=[0, 1, ..., 998, 999], grad=[0, -2, ..., 0, 0], shape=(1000,))"
+        "Value(shape=(1000,), data=[0, 1, ..., 998, 999], grad=[0, -2, ..., 0, 0])"
     )
 
 

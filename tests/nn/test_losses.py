@@ -221,3 +221,19 @@ def test_rows_are_not_taken_for_classes():
             nn.cross_entropy(scores, [0, 0, 0, 1])
         assert nn.cross_entropy(scores, 3).data > 0  # which of the four is best
     assert nn.cross_entropy(nn.MLP(2, [4])(rows[1]), [0, 0, 0, 1]).data > 0
+
+
+@pytest.mark.parametrize(
+    "loss", [nn.binary_cross_entropy, nn.cross_entropy, nn.categorical_cross_entropy]
+)
+@pytest.mark.parametrize("array", [False, True])
+def test_a_target_that_comes_before_the_prediction(loss, array):
+    model = nn.MLP(2, [2], output="softmax")
+    model = model.vectorized() if array else model
+    with pytest.raises(ValueError, match="prediction comes first"):
+        loss([[0, 1], [1, 0]], model([[1, 2], [3, 4]]))
+
+
+def test_sigmoids_are_no_distribution_over_classes():
+    with pytest.raises(ValueError, match="Use softmax"):
+        nn.categorical_cross_entropy(nn.MLP(2, [3], output="sigmoid")([1, 2]), 0)

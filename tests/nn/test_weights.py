@@ -242,3 +242,12 @@ def test_a_layer_that_is_made_on_the_first_call():
     before = model.middle.weight.data.copy()
     nn.fit(model, X, y, epochs=1)
     assert (model.middle.weight.data != before).all()
+
+
+def test_a_module_of_the_users_shows_its_parts():
+    class Net(nn.Module):
+        def __init__(self):
+            self.fc, self.rest, self.rate = nn.Linear(3, 4), [nn.Tanh(), self], 0.5
+            self.gain, self.shift = nn.Parameter(np.ones(4)), Value(0.0)
+
+    assert repr(Net()) == "Net(fc=Linear(3, 4), rest=[Tanh(), ...], gain=weight(4,), shift=weight)"

@@ -96,7 +96,7 @@ def test_the_examples_get_no_finding(name, tmp_path, monkeypatch):
         pytest.importorskip("sklearn")
     monkeypatch.setattr("demos.examples.saving.save", lambda **pictures: None)
     with diagnose() as diagnosis:
-        runpy.run_path(ROOT / "demos" / "examples" / f"{name}.py", run_name="__main__")
+        runpy.run_path(str(ROOT / "demos" / "examples" / f"{name}.py"), run_name="__main__")
     assert diagnosis.passes and not diagnosis.findings, diagnosis
 
 
@@ -110,7 +110,7 @@ def test_the_manual_gets_no_finding(page, tmp_path, monkeypatch):
             pytest.importorskip(module)
     (tmp_path / "page.py").write_text("\n".join(blocks), encoding="utf-8")
     with diagnose() as diagnosis:
-        runpy.run_path(tmp_path / "page.py", run_name="__main__")
+        runpy.run_path(str(tmp_path / "page.py"), run_name="__main__")
     shown = [x for x in diagnosis.findings if "lr=10)" in x.source.text]  # it shows that error
     assert diagnosis.passes and diagnosis.findings == shown, diagnosis
 
