@@ -103,7 +103,7 @@ class Module:
 
     @recursive_repr()
     def __repr__(self) -> str:
-        """Its layers, and the shapes of its own weights: `Net(fc=Linear(3, 4), gain=weight(4,))`."""
+        """Its layers and its own weights, as in `Net(fc=Linear(3, 4), gain=weight(4,))`."""
         shown = []
         for name, part in self._parts():
             items = part if type(part) in (list, tuple) else [part]

@@ -198,7 +198,7 @@ def test_what_cannot_be_frozen():
 
 def test_repr_shows_entries():
     small, large = Value(np.arange(8).reshape(2, 4), "W"), Value(np.arange(1000))
-    assert repr(small) == "Value('W', data=[[0, 1, 2, 3], [4, 5, 6, 7]], grad=0)"
+    assert repr(small) == "Value('W', shape=(2, 4), data=[[0, 1, 2, 3], [4, 5, 6, 7]], grad=0)"
     (large[1] * -2).backward()
     assert repr(large) == (
         "Value(shape=(1000,), data=[0, 1, ..., 998, 999], grad=[0, -2, ..., 0, 0])"
