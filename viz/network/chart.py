@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import nn
-from viz.network.keys import LOSS, arc_key, neuron_key
-from viz.network.naming import Place
+from viz.network.neurons import LOSS, Arc, Neuron, Node
 from viz.network.reading import Loss, Reading
 from viz.network.stencils import Card, Cell
 from viz.network.worked_losses import BLACKBOARD
@@ -22,40 +22,20 @@ def activation_in_words(names: Sequence[str], style: Style) -> str:
     return ", ".join(style.words["activations"].get(name, name) for name in names or ["identity"])
 
 
-@dataclass(frozen=True)
-class Neuron:
-    card: Card
-    arcs: Sequence[tuple[int | None, Card]] = ()  # with the row that each comes from, if any
-
-
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     heading: str
-    neurons: Sequence[Neuron]
-
-    @property
-    def cards(self) -> list[Card]:
-        return [neuron.card for neuron in self.neurons]
-
-    @property
-    def labels(self) -> list[Card]:
-        return [card for neuron in self.neurons for _, card in neuron.arcs]
+    cards: Sequence[Card]
+    labels: Sequence[Card] = ()  # for each card: one from each of the column before, then a bias
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     columns: Sequence[Column]
     loss: Card | None = None
 
-    def cards(self) -> Iterator[Card]:
-        for column in self.columns:
-            yield from column.cards + column.labels
-        if self.loss:
-            yield self.loss
-
     def texts(self) -> dict[str, str]:
         """Every number, by the key of its text."""
-        cells = (cell for card in self.cards() for cell in card.cells)
+        cards = [card for column in self.columns for card in (*column.cards, *column.labels)]
+        cells = (cell for card in [*cards, self.loss] if card for cell in card.cells)
         return {f"{cell.key}/text": cell.text for cell in cells if cell.look != "name"}
 
 
@@ -70,53 +50,75 @@ class Writer:
     weight_names: bool = False  # w₁₂ and s₁ in place of the signs w and Σ
     blanks: Collection[str] = ()  # keys of the cards whose gradients are left for the reader
     later: Mapping[str, str] = field(default_factory=dict)  # a deck's later texts, by key
-    only_colored: tuple[int, int] | None = None  # where other colours have another meaning
+    only_colored: Neuron | None = None  # where other colours have another meaning
 
     def chart(self) -> Chart:
-        columns = []
-        for layer, size in enumerate(self.reading.sizes):
-            sources = range(self.reading.sizes[layer - 1] if layer else 0)
-            neurons = [self.neuron(layer, index, sources) for index in range(size)]
-            columns.append(Column(self.heading(layer), neurons))
+        reading, say = self.reading, self.style.say
+        columns = [Column(say("network.input"), [self.card(node) for node in reading.inputs])]
+        for layer in reading.layers:
+            role = "output" if layer is reading.outputs else "hidden"
+            heading = say(f"network.{role}", activation=self.activation(layer))
+            labels = [self.label(arc) for neuron in layer for arc in neuron.arcs]
+            columns.append(Column(heading, [self.card(neuron) for neuron in layer], labels))
         return Chart(columns, self.loss())
 
-    def heading(self, layer: int) -> str:
-        if layer == 0:
-            return self.style.say("network.input")
-        role = "output" if layer == self.reading.depth else "hidden"
-        return self.style.say(f"network.{role}", activation=self.activation(layer))
-
-    def activation(self, layer: int) -> str:
+    def activation(self, layer: Sequence[Neuron]) -> str:
         """Each kind that the layer's neurons have."""
-        kinds = (self.reading.activation(layer, i) for i in range(self.reading.sizes[layer]))
-        return " / ".join(dict.fromkeys(activation_in_words(kind, self.style) for kind in kinds))
+        kinds = (activation_in_words(neuron.activation, self.style) for neuron in layer)
+        return " / ".join(dict.fromkeys(kinds))
 
-    def color(self, layer: int, index: int) -> str:
+    def color(self, node: Node) -> str:
         colors = self.style.colors
-        if self.only_colored is not None:
-            return colors.purple if (layer, index) == self.only_colored else colors.muted
-        return colors.nth(sum(self.reading.sizes[1:layer]) + index) if layer else colors.muted
+        if self.only_colored:
+            return colors.purple if node is self.only_colored else colors.muted
+        return colors.nth(node.number - 1) if isinstance(node, Neuron) else colors.muted
 
-    def neuron(self, layer: int, index: int, sources: Sequence[int] = ()) -> Neuron:
-        """A neuron, with its bias and its arcs from `sources` in the layer before."""
-        key, color = neuron_key(layer, index), self.color(layer, index)
-        card = Card(key, color, list(self._neuron_cells(key, layer, index)))
-        arcs: list[tuple[int | None, Card]] = [
-            (row, self._label((layer, index, source))) for row, source in enumerate(sources)
-        ]
-        if sources and self.reading.stage(layer).biases:
-            arcs.append((None, self._label((layer, index, None))))
-        return Neuron(card, arcs)
+    def card(self, node: Node) -> Card:
+        is_cited = self.symbols or (self.neuron_gradients and node.layer)
+        name = node.full_name if is_cited else node.name
+        cells = [Cell(f"{node.key}/name", "", name, "name", math=self.style.math)]
+        if self.reading.rows == 1:
+            cells += (self._cell(node.key, *each) for each in self._numbers(node))
+        return Card(node.key, self.color(node), cells)
+
+    def _numbers(self, node: Node) -> Iterator[tuple[str, str, float]]:
+        """The parts of a node's card, each with its sign."""
+        reading = self.reading
+        if not isinstance(node, Neuron):
+            yield "output", "", node.outputs[0]
+            return
+        total = node.sum_name if self.weight_names else "Σ"
+        yield "sum", total, node.sums[0]
+        yield "output", "→", node.outputs[0]
+        if node.peers is reading.outputs and len(node.peers) > 1 and reading.targets is not None:
+            yield "target", self.style.say("network.target"), reading.targets[0, node.index]
+        if self.neuron_gradients:
+            yield (
+                "output gradient",
+                BLACKBOARD.derivative("L", node.symbol),
+                node.output_gradients[0],
+            )
+            yield "sum gradient", BLACKBOARD.derivative("L", total), node.sum_gradients[0]
+
+    def label(self, arc: Arc) -> Card:
+        key, sign = arc.key, arc.name if self.weight_names else "w" if arc.source else "b"
+        cells = [self._cell(key, "weight", sign, arc.weight)]
+        if self.reading.loss is not None and arc.is_frozen:
+            cells.append(Cell(f"{key}/gradient", "", self.style.say("network.frozen")))
+        elif self.reading.loss is not None:
+            cells.append(self._cell(key, "gradient", "∂", arc.gradient))
+        return Card(key, self.color(arc.neuron), cells, "weight" if arc.source else "bias")
 
     def loss(self) -> Card | None:
         reading, say = self.reading, self.style.say
         if reading.loss is None:
             return None
         name = say("network.loss" if reading.rows == 1 else "network.mean_loss")
-        if reading.rows == 1 and reading.sizes[-1] == 1 and reading.targets is not None:
-            prediction = reading.output(reading.depth, 0)
+        if reading.targets is not None and reading.targets.size == 1:
             cells = [
-                self._cell(LOSS, "prediction", say("network.prediction"), prediction),
+                self._cell(
+                    LOSS, "prediction", say("network.prediction"), reading.predictions[0, 0]
+                ),
                 self._cell(LOSS, "target", say("network.target"), reading.targets[0, 0]),
                 self._cell(LOSS, "value", name, reading.loss),
             ]
@@ -126,45 +128,6 @@ class Writer:
             cells = [Cell(f"{LOSS}/name", "", name, "name")]
             cells.append(self._cell(LOSS, "value", "", reading.loss))
         return Card(LOSS, self.style.colors.ink, cells)
-
-    def _neuron_cells(self, key: str, layer: int, index: int) -> Iterator[Cell]:
-        reading = self.reading
-        name, symbol = reading.naming.name(layer, index), reading.naming.symbol(layer, index)
-        if name != symbol and (self.symbols or (self.neuron_gradients and layer)):
-            name = f"{name} ({symbol})"
-        yield Cell(f"{key}/name", "", name, "name", math=self.style.math)
-        if reading.rows != 1:
-            return
-        if layer == 0:
-            yield self._cell(key, "output", "", reading.output(0, index))
-            return
-        total = reading.naming.sum(layer, index) if self.weight_names else "Σ"
-        yield self._cell(key, "sum", total, reading.sum(layer, index))
-        yield self._cell(key, "output", "→", reading.output(layer, index))
-        if reading.loss is None:
-            return
-        if layer == reading.depth and reading.sizes[-1] > 1 and reading.targets is not None:
-            sign = self.style.say("network.target")
-            yield self._cell(key, "target", sign, reading.targets[0, index])
-        if self.neuron_gradients:
-            by_output, by_sum = (BLACKBOARD.derivative("L", name) for name in (symbol, total))
-            yield self._cell(
-                key, "output gradient", by_output, reading.output_gradient(layer, index)
-            )
-            yield self._cell(key, "sum gradient", by_sum, reading.sum_gradient(layer, index))
-
-    def _label(self, place: Place) -> Card:
-        layer, index, source = place
-        key = arc_key(place)
-        sign = "b" if source is None else "w"
-        if self.weight_names:
-            sign = self.reading.naming.weight(place)
-        cells = [self._cell(key, "weight", sign, self.reading.weight(place))]
-        if self.reading.loss is not None and self.reading.is_frozen(place):
-            cells.append(Cell(f"{key}/gradient", "", self.style.say("network.frozen")))
-        elif self.reading.loss is not None:
-            cells.append(self._cell(key, "gradient", "∂", self.reading.gradient(place)))
-        return Card(key, self.color(layer, index), cells, "bias" if source is None else "weight")
 
     def _cell(self, card: str, part: str, sign: str, number: float) -> Cell:
         key, text, math = f"{card}/{part}", self.style.number(number), self.style.math

@@ -9,10 +9,9 @@ import nn
 from viz.network import legend
 from viz.network.arithmetic import Arithmetic
 from viz.network.chart import Writer
-from viz.network.choosing import find_neuron, find_weights
-from viz.network.keys import arc_key, neuron_key, paths_from
 from viz.network.layout import lay_out
-from viz.network.naming import Place
+from viz.network.naming import find_arcs, find_neuron, has_own_labels
+from viz.network.neurons import Arc, Neuron
 from viz.network.overview import Overview
 from viz.network.reading import Loss, Reading
 from viz.picture import Picture, diagram
@@ -64,11 +63,14 @@ def network(
         raise ValueError("blanks stand in place of gradients, which need x and y")
     if neuron_gradients and (reading.loss is None or reading.rows > 1):
         raise ValueError("neuron_gradients needs one row as x, and its target as y")
-    lit = [] if highlight is None else find_weights(reading, highlight, "highlight")
-    chosen = None if focus is None else find_neuron(reading, focus)
-    blank = _blank_keys(reading, blanks)
+    lit = [] if highlight is None else find_arcs(reading.layers, highlight, "highlight")
+    chosen = None if focus is None else find_neuron(reading.neurons, focus)
+    if isinstance(blanks, bool):
+        blank = {key for arc in reading.arcs for key in arc.keys} if blanks else set()
+    else:
+        blank = {arc.key for arc in find_arcs(reading.layers, blanks, "blanks")}
     if weight_names is None:
-        weight_names = bool(lit) or reading.naming.has_own_labels
+        weight_names = bool(lit) or has_own_labels(reading.layers)
     writer = Writer(reading, style, neuron_gradients, bool(lit), weight_names, blank)
 
     caption = ""
@@ -76,22 +78,20 @@ def network(
         with np.errstate(all="ignore"):  # the reading has given any warning that is due
             caption = Arithmetic(reading, style).three_factors(lit[0])
     note = style.say("network.mean", rows=reading.rows) if reading.rows > 1 else ""
-    scene = labelled(writer, note, [caption], READABLE)
-    shown = [list(range(size)) for size in reading.sizes]
-    is_labelled = scene is not None
+    scene, shown = labelled(writer, note, [caption], READABLE), None
     if scene is None:
         if blank:
             raise ValueError("blanks need a label on every arc, and this network is too large")
         overview = Overview(writer, chosen or _default_focus(reading, lit), lit[0] if lit else None)
         note = f"{overview.note()} {note}".strip()
-        scene = overview.scene(*_room(style, note, [caption]))
-        shown = [overview.shown(layer) for layer in range(reading.depth + 1)]
+        scene, shown = overview.scene(*_room(style, note, [caption])), overview.shown
 
     frame = Frame()
     if lit:
-        keys = {key for place in lit for key in paths_from(reading, place, shown)}
-        glowing = keys if is_labelled else set(map(arc_key, lit))  # or the glows run together
-        frame = Frame(caption, lit=glowing, dimmed=_dimmable(scene) - keys)
+        keys = {key for arc in lit for key in reading.keys_from(arc, shown)}
+        glowing = {arc.key for arc in lit} if shown else keys  # in an overview, glows run together
+        parts = {shape.key.partition("/")[0] for shape in scene.shapes} - {"", "heading", "legend"}
+        frame = Frame(caption, lit=glowing, dimmed=parts - keys)
     return diagram(scene, style, frame, note)
 
 
@@ -110,11 +110,6 @@ def labelled(writer: Writer, note: str, captions: Iterable[str], smallest: float
     return legend.above(scene, key) if size >= smallest or count <= ALWAYS_LABELLED else None
 
 
-def _dimmable(scene: Scene) -> set[str]:
-    """The keys of the network itself, without its headings and legend."""
-    return {shape.key.partition("/")[0] for shape in scene.shapes} - {"", "heading", "legend"}
-
-
 def _room(style: Style, note: str, captions: Iterable[str]) -> tuple[float, float]:
     """A picture smaller than a slide is laid out as large as one, and shrinks as a whole."""
     width, height = room(style, note, captions)
@@ -122,20 +117,10 @@ def _room(style: Style, note: str, captions: Iterable[str]) -> tuple[float, floa
     return width * enlarged, height * enlarged
 
 
-def _blank_keys(reading: Reading, blanks: Any) -> set[str]:
-    if blanks is False:
-        return set()
-    if blanks is not True:
-        return {arc_key(place) for place in find_weights(reading, blanks, "blanks")}
-    neurons = {neuron_key(*neuron) for neuron in reading.neurons()}
-    return neurons | {arc_key(place) for place in reading.all_places()}
-
-
-def _default_focus(reading: Reading, lit: list[Place]) -> tuple[int, int]:
+def _default_focus(reading: Reading, lit: list[Arc]) -> Neuron:
     """The highlighted weight's neuron, or else the output that most gradient reaches."""
     if lit:
-        return lit[0][:2]
+        return lit[0].neuron
     if reading.loss is None:
-        return reading.depth, 0
-    pull = [abs(reading.sum_gradient(reading.depth, i)) for i in range(reading.sizes[-1])]
-    return reading.depth, pull.index(max(pull))
+        return reading.outputs[0]
+    return max(reading.outputs, key=lambda neuron: abs(neuron.sum_gradients[0]))

@@ -1,7 +1,7 @@
 """A network with all its labels, put in place by the plan that suits it best."""
 
-from viz.network.chart import Chart, Neuron
-from viz.network.keys import loss_arc_key
+from viz.network.chart import Chart
+from viz.network.neurons import loss_arc_key
 from viz.network.plans import BAND_GAP, GAP, LOSS_GAP, Band, LayerSize, Sizes, best_sizes
 from viz.network.stencils import SIZE, Card, Stencil
 from viz.scene import Arrow, Compass, Scene, Shape, Style, Text
@@ -48,9 +48,8 @@ class _Drawing:
             end = start + layer.along + longer_funnel
             self._heading(layer, start, end, top - band.headroom, top)
 
-            count = len(layer.column.neurons)
-            middle, pitch = top + across / 2, _pitch(layer, across)
-            if layer is band.layers[0] and count > 4 and len(band.layers[1].column.neurons) == 1:
+            count, middle, pitch = layer.count, top + across / 2, _pitch(layer, across)
+            if layer is band.layers[0] and count > 4 and band.layers[1].count == 1:
                 # A long list into one neuron reads best with each source level with its label.
                 fed = band.layers[1]
                 pitch = max(_label_step(fed, _pitch(fed, across)), layer.slot)
@@ -60,9 +59,9 @@ class _Drawing:
                 middle = top + centre
                 self._loss_aside(loss, layer, (end, middle), reach)
             centres = [middle + (row - (count - 1) / 2) * pitch for row in range(count)]
-            for neuron, centre in zip(layer.column.neurons, centres):
-                self._arcs(layer, neuron, outlets, start, (end - layer.card_along, centre), pitch)
-                self._card(layer.cards, neuron.card, (end - layer.card_along / 2, centre))
+            for row, (card, centre) in enumerate(zip(layer.column.cards, centres)):
+                self._arcs(layer, row, outlets, start, (end - layer.card_along, centre), pitch)
+                self._card(layer.cards, card, (end - layer.card_along / 2, centre))
             outlets = [(end, centre) for centre in centres]
             start = end + layer.margin
         if loss and not self.sizes.plan.loss_aside:
@@ -86,7 +85,7 @@ class _Drawing:
     def _arcs(
         self,
         layer: LayerSize,
-        neuron: Neuron,
+        neuron: int,
         outlets: list[Point],
         start: float,
         inlet: Point,
@@ -94,11 +93,11 @@ class _Drawing:
     ) -> None:
         step = _label_step(layer, pitch)
         straight_edge = max(layer.card_across - 2 * min(layer.cards.radius, 16), 0)
-        for row, (source, label) in enumerate(neuron.arcs):
+        for row, label in enumerate(layer.column.labels[neuron * layer.arcs :][: layer.arcs]):
             across = inlet[1] + (row - (layer.arcs - 1) / 2) * step
             tip = (inlet[0] - 1, inlet[1] + _spread(row, layer.arcs, straight_edge, step))
-            if source is not None:
-                self._line(label.key, outlets[source], (start, across), label.color, 0)
+            if label.kind == "weight":
+                self._line(label.key, outlets[row], (start, across), label.color, 0)
             self._line(label.key, (start + layer.label_along, across), tip, label.color, HEAD)
             self._card(layer.labels, label, (start + layer.label_along / 2, across))
 
@@ -132,7 +131,7 @@ class _Drawing:
 
 def _pitch(layer: LayerSize, across: float) -> float:
     """From one neuron to the next."""
-    return min(across / len(layer.column.neurons), max(1.6 * layer.slot, 170))
+    return min(across / layer.count, max(1.6 * layer.slot, 170))
 
 
 def _label_step(layer: LayerSize, pitch: float) -> float:

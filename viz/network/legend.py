@@ -19,7 +19,7 @@ def signs(reading: Reading, style: Style, weight_names: bool) -> list[Scene]:
         gradient = say("network.gradient", loss=reading.loss_symbol)
         cells.append(Cell("legend", "∂", gradient, "gradient"))
     cards = [Card("legend", muted, cells, "weight")]
-    if any(stage.biases for stage in reading.stages):
+    if any(layer[0].stage.biases for layer in reading.layers):
         cards.append(Card("legend", muted, [Cell("legend", "b", say("network.bias"))], "bias"))
 
     entries = []
@@ -28,8 +28,7 @@ def signs(reading: Reading, style: Style, weight_names: bool) -> list[Scene]:
         shapes = stencil.draw(card, stencil.width / 2, 0, style.colors)
         entries.append(Scene(stencil.width, HEIGHT, shapes))
     if reading.rows == 1:
-        sums = (reading.naming.sum(*neuron) for neuron in reading.neurons())
-        letters = Counter(name.rstrip("₀₁₂₃₄₅₆₇₈₉") for name in sums)
+        letters = Counter(x.sum_name.rstrip("₀₁₂₃₄₅₆₇₈₉") for x in reading.neurons)
         total = max(letters, key=letters.__getitem__) if weight_names else "Σ"
         entries.append(phrase(f"{total} {say('network.sum')}", style))
         entries.append(phrase(f"→ {say('network.neuron_output')}", style))

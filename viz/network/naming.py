@@ -1,125 +1,43 @@
-"""What a network's neurons, sums and weights are called, on pictures and in captions alike.
-
-A label that the model carries comes first. The rest are numbered as an MLP numbers its own.
-"""
+"""A user's own names for the parts of a network, and the parts that a user means by a name."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+import autodiff
 import nn
 from autodiff import Value, subscript
 from viz.inputs import told_apart
-
-# An arc: its layer (the inputs are layer 0), its neuron there, and its source (None for the bias).
-Place = tuple[int, int, int | None]
+from viz.network.neurons import Arc, Neuron, Node
 
 LONGEST_NAME = 100
+USUAL = re.compile("[Wb][₀-₉]+")  # a Sequential's own labels
 
 
-class Naming:
-    def __init__(self, anatomy: nn.Anatomy, names: Any = None, x: Any = None) -> None:
-        """`names` are a user's words for the inputs and outputs, which a DataFrame `x` has too."""
-        self.stages, self.sizes = anatomy.stages, anatomy.sizes
-        self._given = _given_names(names, x, self.sizes)
-        labels: dict[Any, str] = {}
-        for layer, stage in enumerate(self.stages, start=1):
-            for index, neuron in enumerate(stage.neurons):
-                labels["sum", layer, index] = neuron.sum_label
-                labels["output", layer, index] = self._output_label(layer, index, neuron)
-        self._labels = _tidied(labels)
-
-    def give(self, names: Any) -> None:
-        self._given = _given_names(names, None, self.sizes)
-
-    def name(self, layer: int, index: int) -> str:
-        given = self._given.get(layer)
-        return given[index] if given else self.symbol(layer, index)
-
-    def symbol(self, layer: int, index: int) -> str:
-        return self._labels.get(("output", layer, index)) or self.usual_symbol(layer, index)
-
-    def usual_symbol(self, layer: int, index: int) -> str:
-        if 0 < layer < len(self.stages):
-            return "z" + subscript(self._count(layer, index))
-        return ("ŷ" if layer else "x") + (subscript(index + 1) if self.sizes[layer] > 1 else "")
-
-    def sum(self, layer: int, index: int) -> str:
-        return self._labels.get(("sum", layer, index)) or self._usual_sum(layer, index)
-
-    def weight(self, place: Place) -> str:
-        parameter, _ = self.parameter(place)
-        if label := self._weight_labels.get(parameter):
-            return label + _index(parameter, place)
-        return self._usual_weight(place)
-
-    def in_model(self, place: Place) -> str:
-        """A weight as the model labels it, which in a Sequential is W₁[0, 1]."""
-        parameter, _ = self.parameter(place)
-        return parameter.label + _index(parameter, place)
-
-    def parameter(self, place: Place) -> tuple[Value, int]:
-        """The Value that holds a weight, and the weight's position among its numbers."""
-        layer, index, source = place
-        stage = self.stages[layer - 1]
-        if source is None and stage.biases:
-            return stage.biases.at(index, 0)
-        return stage.weights.at(index, source or 0)
-
-    def places(self, layer: int, index: int) -> Iterator[Place]:
-        """The arcs into a neuron, its bias last."""
-        yield from ((layer, index, source) for source in range(self.sizes[layer - 1]))
-        if self.stages[layer - 1].biases:
-            yield layer, index, None
-
-    @property
-    def has_own_labels(self) -> bool:
-        """Whether a user has labelled a weight or a sum, and so expects to see it."""
-        for layer, stage in enumerate(self.stages, start=1):
-            for index in range(len(stage.neurons) or 1):
-                if self.sum(layer, index) != self._usual_sum(layer, index):
-                    return True
-                if any(self.weight(p) != self._usual_weight(p) for p in self.places(layer, index)):
-                    return True
-        return False
-
-    @cached_property
-    def _weight_labels(self) -> dict[Any, str]:
-        """A Sequential's own W₁ and b₁ are left out: W₁[0, 1] takes twice the room of w₁₂."""
-        grids = (grid for stage in self.stages for grid in (stage.weights, stage.biases) if grid)
-        labels = {
-            node: node.label
-            for grid in grids
-            for node in grid.nodes
-            if not (node.shape and re.fullmatch("[Wb][₀-₉]+", node.label))
-        }
-        return _tidied(labels)
-
-    def _count(self, layer: int, index: int) -> int:
-        return sum(self.sizes[1:layer]) + index + 1
-
-    def _usual_sum(self, layer: int, index: int) -> str:
-        return "s" + subscript(self._count(layer, index))
-
-    def _usual_weight(self, place: Place) -> str:
-        layer, index, source = place
-        return nn.weight_label(self._count(layer, index), None if source is None else source + 1)
-
-    def _output_label(self, layer: int, index: int, neuron: nn.Neuron) -> str:
-        """Under softmax, an MLP gives a neuron's last node the label of its sum."""
-        module = self.stages[layer - 1].module
-        is_sums = neuron.output_label in ("", neuron.sum_label, self._usual_sum(layer, index))
-        if isinstance(module, nn.Layer) and module.softmax and is_sums:
-            return module.softmax_label and module.softmax_label + subscript(index + 1)
-        return neuron.output_label
+def give_labels(layers: Sequence[Sequence[Neuron]]) -> None:
+    """Those that the model carries. A Sequential's W₁[0, 1] is left out, as too long beside w₁₂."""
+    neurons = [neuron for layer in layers for neuron in layer]
+    own = {x: x.stage.neurons[x.index] for x in neurons if x.stage.neurons}
+    sums = {(x, "sum"): module.sum_label for x, module in own.items()}
+    labels = _tidied(sums | {(x, "output"): _output_label(x, module) for x, module in own.items()})
+    grids = [grid for x, *_ in layers for grid in (x.stage.weights, x.stage.biases) if grid]
+    nodes = (w for grid in grids for w in grid.nodes)
+    weights = _tidied({w: w.label for w in nodes if not (w.shape and USUAL.fullmatch(w.label))})
+    for neuron in neurons:
+        neuron.name = neuron.symbol = labels.get((neuron, "output"), neuron.symbol)
+        neuron.sum_name = labels.get((neuron, "sum"), neuron.sum_name)
+        neuron.weight_labels = weights
 
 
-def _index(parameter: Value, place: Place) -> str:
-    _, index, source = place
-    return "" if not parameter.shape else f"[{index}]" if source is None else f"[{index}, {source}]"
+def _output_label(neuron: Neuron, own: nn.Neuron) -> str:
+    """Under softmax, an MLP gives a neuron's last node the label of its sum."""
+    layer = neuron.stage.module
+    is_sums = own.output_label in ("", own.sum_label, neuron.usual_sum_name)
+    if isinstance(layer, nn.Layer) and layer.softmax and is_sums:
+        return layer.softmax_label and layer.softmax_label + subscript(neuron.index + 1)
+    return own.output_label
 
 
 def _tidied(labels: Mapping[Any, str]) -> dict[Any, str]:
@@ -128,27 +46,95 @@ def _tidied(labels: Mapping[Any, str]) -> dict[Any, str]:
     return dict(zip(tidy, told_apart([*tidy.values()])))
 
 
-def _given_names(names: Any, x: Any, sizes: list[int]) -> dict[int, list[str]]:
-    """The user's names for the first and the last layer."""
+def has_own_labels(layers: Sequence[Sequence[Neuron]]) -> bool:
+    """Whether a user has labelled a weight or a sum, and so expects to see it."""
+    return any(
+        x.sum_name != x.usual_sum_name or any(arc.name != arc.usual_name for arc in x.arcs)
+        for layer in layers
+        for x in (layer if layer[0].stage.neurons else layer[:1])  # an array has one label
+    )
+
+
+def give_names(inputs: Sequence[Node], outputs: Sequence[Node], names: Any, x: Any = None) -> None:
+    """A user's words for the inputs and the outputs, which a DataFrame `x` has too."""
     if names is None:
         headers = list(x.keys()) if hasattr(x, "keys") else []  # of a DataFrame, or of its row
-        is_usable = len(headers) == sizes[0] and all(isinstance(h, str) for h in headers)
+        is_usable = len(headers) == len(inputs) and all(isinstance(h, str) for h in headers)
         names = headers if is_usable else []
     if isinstance(names, Mapping) and set(names) <= {"inputs", "outputs"}:
         names = [names.get("inputs", []), names.get("outputs", [])]
     names = [names] if isinstance(names, str) else list(names)
     if len(names) == 2 and any(np.ndim(group) for group in names):
-        inputs, outputs = ([group] if isinstance(group, str) else list(group) for group in names)
+        first, last = ([group] if isinstance(group, str) else list(group) for group in names)
     else:
-        inputs, outputs = names[: sizes[0]], names[sizes[0] :]
-    if len(inputs) not in (0, sizes[0]) or len(outputs) not in (0, sizes[-1]):
+        first, last = names[: len(inputs)], names[len(inputs) :]
+    if len(first) not in (0, len(inputs)) or len(last) not in (0, len(outputs)):
         raise ValueError(
-            f"names must list the {sizes[0]} inputs and then the {sizes[-1]} outputs, or be a "
-            f"pair (inputs, outputs), but it has {len(inputs)} and {len(outputs)}"
+            f"names must list the {len(inputs)} inputs and then the {len(outputs)} outputs, or be "
+            f"a pair (inputs, outputs), but it has {len(first)} and {len(last)}"
         )
-    return {0: list(map(_brief, inputs)), len(sizes) - 1: list(map(_brief, outputs))}
+    for node, name in [*zip(inputs, first), *zip(outputs, last)]:
+        node.name = _brief(name)
 
 
 def _brief(name: object) -> str:
     text = str(name)
     return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+
+
+def find_arcs(layers: Sequence[Sequence[Neuron]], chosen: Any, option: str) -> list[Arc]:
+    """Of one weight or several: Values, entries such as `weight[1, 0]`, labels, or modules."""
+    wanted = f"{option} takes a weight of this model, or its label"
+    if isinstance(chosen, nn.Module):
+        return find_arcs(layers, chosen.parameters(), option)
+    if isinstance(chosen, str):
+        arcs = (arc for layer in layers for neuron in layer for arc in neuron.arcs)
+        if "[" in chosen:
+            return _named(chosen, ((x, x.labelled(x.entry[0].label)) for x in arcs), wanted)
+        return _named(chosen, ((x, x.name) for x in arcs), wanted)
+    if np.iterable(chosen) and not isinstance(chosen, Value):
+        several = chosen.values() if isinstance(chosen, Mapping) else chosen
+        return [arc for one in several for arc in find_arcs(layers, one, option)]
+    if isinstance(chosen, Value) and (found := _arcs_of(layers, *_entries(chosen))):
+        return found
+    raise ValueError(f"{wanted} such as {layers[0][0].arcs[0].name!r}, not {chosen!r:.80}")
+
+
+def _entries(weight: Value) -> tuple[Value, Any]:
+    """The array behind `array[index]`, and where the entries stand among its numbers."""
+    if weight.op is None or weight.op.name != "getitem":
+        return weight, np.arange(weight.size).reshape(weight.shape)
+    whole, positions = _entries(weight.inputs[0])
+    return whole, weight.op.forward(positions, *weight.arguments[1:])
+
+
+def _arcs_of(layers: Sequence[Sequence[Neuron]], whole: Value, positions: Any) -> list[Arc]:
+    found = []
+    for layer in layers:
+        stage, sources = layer[0].stage, layer[0].sources
+        for grid in filter(None, (stage.weights, stage.biases)):
+            for n in (n for n, node in enumerate(grid.nodes) if node is whole):
+                for row, i in zip(*divmod(n + np.unique(positions), grid.width)):
+                    found.append(Arc(layer[row], None if grid is stage.biases else sources[i]))
+    return found
+
+
+def find_neuron(neurons: Sequence[Neuron], chosen: Any) -> Neuron:
+    wanted = "focus takes a neuron of this model, or its name"
+    if isinstance(chosen, str):
+        return _named(chosen, ((x, name) for x in neurons for name in (x.name, x.symbol)), wanted)[
+            0
+        ]
+    for neuron in neurons:
+        if neuron.stage.neurons and neuron.stage.neurons[neuron.index] is chosen:
+            return neuron
+    raise ValueError(f"{wanted} such as {neurons[0].symbol!r}, not {chosen!r:.80}")
+
+
+def _named(name: str, known: Iterable[tuple[Any, str]], wanted: str) -> list[Any]:
+    """Those that have this name. Each may have several."""
+    try:
+        found = autodiff.named(name, {pair: pair[1] for pair in known})
+    except ValueError as error:
+        raise ValueError(f"{wanted}, but {error}") from None
+    return list(dict.fromkeys(thing for thing, _ in found))

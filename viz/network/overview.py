@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from viz.network import legend
-from viz.network.chart import Chart, Column, Neuron, Writer
-from viz.network.keys import arc_key, neuron_key
+from viz.network.chart import Chart, Column, Writer
 from viz.network.layout import lay_out
-from viz.network.naming import Place
+from viz.network.neurons import Arc, Neuron, Node
 from viz.network.stencils import Card
 from viz.scene import Arrow, Box, Compass, Scene, Shape, Text, blend, shorten, text_width
 
@@ -21,29 +21,24 @@ RADIUS = 9
 LABEL_WIDTH = 126
 CLOSE_UP = 0.46  # of the width
 
+Item = TypeVar("Item")
+
 
 class Overview:
-    def __init__(self, writer: Writer, focus: tuple[int, int], keep: Place | None) -> None:
-        """The neuron at `focus` gets the close-up. The arc at `keep` is sure to be shown."""
+    def __init__(self, writer: Writer, focus: Neuron, keep: Arc | None) -> None:
+        """`focus` gets the close-up. The arc `keep` is sure to be shown."""
         self.writer, self.focus = replace(writer, only_colored=focus), focus
         self.reading, self.style = writer.reading, writer.style
-        reading = self.reading
-        wanted: dict[int, list[int]] = {focus[0]: [focus[1]]}
-        if keep is not None and keep[2] is not None:
-            wanted[keep[0] - 1] = [keep[2]]
-        self.columns = _sample(reading.depth + 1, MOST_COLUMNS, [focus[0] - 1, focus[0]])
-        self.rows = {
-            layer: _sample(reading.sizes[layer], self._most(layer), wanted.get(layer, []))
-            for layer in self.columns
-            if layer is not None
-        }
-        number = reading.weight if reading.loss is None else reading.gradient
-        self.numbers = {
-            (layer, index, source): number((layer, index, source))
-            for before, layer in pairwise(self.columns)
-            if before is not None and layer is not None
-            for index, source in product(self.shown(layer), self.shown(before))
-        }
+        reading, wanted = self.reading, [focus, *(keep or ())]
+        layers: list[Sequence[Node]] = [reading.inputs, *reading.layers]
+        self.columns = [
+            _sample(layer, self._most(layer), wanted) if layer else None
+            for layer in _sample(layers, MOST_COLUMNS, [focus.sources, focus.peers])
+        ]
+        self.shown = dict.fromkeys(x for column in self.columns for x in column or () if x)
+        neurons = (x for x in self.shown if isinstance(x, Neuron))
+        arcs = (Arc(x, source) for x in neurons for source in x.sources if source in self.shown)
+        self.numbers = {arc: arc.weight if reading.loss is None else arc.gradient for arc in arcs}
         self.largest = max(map(abs, filter(np.isfinite, self.numbers.values())), default=0) or 1
 
     def scene(self, width: float, height: float) -> Scene:
@@ -62,19 +57,14 @@ class Overview:
         return legend.above(Scene(width, height, shapes), key)
 
     def note(self) -> str:
-        reading, say = self.reading, self.style.say
-        whole = all(len(self.shown(layer)) == size for layer, size in enumerate(reading.sizes))
-        count = f"{reading.parameter_count:,}"
-        return say("network.unlabelled" if whole else "network.summarised", parameters=count)
+        phrase = "unlabelled" if len(self.shown) == sum(self.reading.sizes) else "summarised"
+        return self.style.say(f"network.{phrase}", parameters=f"{self.reading.parameter_count:,}")
 
-    def shown(self, layer: int) -> list[int]:
-        return [index for index in self.rows.get(layer, []) if index is not None]
-
-    def _most(self, layer: int) -> int:
+    def _most(self, layer: Sequence[Node]) -> int:
         """How many places a layer has. Neurons with text beside them need more room."""
-        if layer in (0, self.reading.depth) and self.style.upright:
+        if layer in (self.reading.inputs, self.reading.outputs) and self.style.upright:
             return 5
-        is_whole = layer < self.reading.depth and self.reading.sizes[layer] <= WHOLE_LAYER
+        is_whole = layer is not self.reading.outputs and len(layer) <= WHOLE_LAYER
         return WHOLE_LAYER if is_whole else 10
 
     def _outcome(self, loss: Card) -> Iterator[str]:
@@ -82,22 +72,21 @@ class Overview:
         reading = self.reading
         if reading.rows == 1 and reading.targets is not None and reading.sizes[-1] > 1:
             targets = [self.style.number(target) for target in reading.targets[0]]
-            shown = ["…" if row is None else targets[row] for row in self.rows[reading.depth]]
+            shown = [targets[node.index] if node else "…" for node in self.columns[-1] or ()]
             yield f"{self.style.say('network.target')} {', '.join(shown)}  "
         for cell in loss.cells:
             yield " ".join(f"{cell.sign} {cell.text}".split())
 
     def _close_up(self) -> Chart:
-        (layer, index), writer = self.focus, self.writer
-        size = self.reading.sizes[layer - 1]
-        sources = range(size) if size <= WHOLE_LAYER else self.shown(layer - 1)
-        cards = [_brief(writer.neuron(layer - 1, source).card, "output") for source in sources]
-        neuron = writer.neuron(layer, index, sources)
-        count = {"shown": len(sources), "all": size}
-        phrase = "network.close_up" if len(sources) == size else "network.part_close_up"
-        heading = self.style.say(phrase, name=self.reading.naming.symbol(*self.focus), **count)
-        before = Column("", [Neuron(card) for card in cards])
-        return Chart([before, Column(heading, [replace(neuron, card=_brief(neuron.card))])])
+        focus, writer, size = self.focus, self.writer, len(self.focus.sources)
+        arcs = [
+            x for x in focus.arcs if size <= WHOLE_LAYER or not x.source or x.source in self.shown
+        ]
+        cards = [_brief(writer.card(arc.source), "output") for arc in arcs if arc.source]
+        phrase = "network.close_up" if len(cards) == size else "network.part_close_up"
+        heading = self.style.say(phrase, name=focus.symbol, shown=len(cards), all=size)
+        labels = [writer.label(arc) for arc in arcs]
+        return Chart([Column("", cards), Column(heading, [_brief(writer.card(focus))], labels)])
 
     def _stroke(self, number: float) -> tuple[str, float]:
         """The colour and width of a line."""
@@ -121,65 +110,62 @@ class Overview:
         first, last = (52, 72) if compass.upright else (0.8 * LABEL_WIDTH, LABEL_WIDTH + 16)
         top = 84 if compass.upright else 44
         step = (compass.along - first - last) / (len(self.columns) - 1)
-        spots: dict[tuple[int, int], tuple[float, float]] = {}
+        spots: dict[Node | None, tuple[float, float]] = {}
         shapes: list[Shape] = []
-        for column, layer in enumerate(self.columns):
-            along = first + column * step
-            rows = [None] if layer is None else self.rows[layer]
+        for n, column in enumerate(self.columns):
+            along, rows = first + n * step, column or [None]
             pitch = min((compass.across - top) / len(rows), 110)
-            for row, index in enumerate(rows):
+            for row, node in enumerate(rows):
                 across = (top + compass.across) / 2 + (row - (len(rows) - 1) / 2) * pitch
-                x, y = compass.point(along, across)
-                if layer is None or index is None:
-                    dots = "⋯" if (layer is None) != compass.upright else "⋮"
+                x, y = spots[node] = compass.point(along, across)
+                if node is None:
+                    dots = "⋯" if (column is None) != compass.upright else "⋮"
                     shapes.append(Text("", x, y, dots, 18, colors.ink))
                     continue
-                spots[layer, index] = (x, y)
-                shapes += self._dot(layer, index, x, y)
-                if layer in (0, self.reading.depth):
-                    shapes.append(self._name(layer, index, compass, along, across, pitch))
-            if layer is not None:
+                shapes += self._dot(node, x, y)
+                if n in (0, len(self.columns) - 1):
+                    shapes.append(self._name(node, compass, along, across, pitch))
+            if rows[0]:
                 x, y = compass.point(along, top / 2 - 3)
-                heading = self._heading(layer, top - 6 if compass.upright else min(step - 6, 130))
+                heading = self._heading(rows[0], top - 6 if compass.upright else min(step - 6, 130))
                 shapes.append(Text("heading", x, y, heading, SIZE, colors.muted))
+        lines = (
+            Arrow(arc.key, [spots[arc.source], spots[arc.neuron]], *self._stroke(number), head=0)
+            for arc, number in sorted(self.numbers.items(), key=lambda pair: abs(pair[1]))
+        )
+        return [*lines, *shapes]
 
-        lines: list[Shape] = []
-        for place, number in sorted(self.numbers.items(), key=lambda arc: abs(arc[1])):
-            layer, index, source = place
-            ends = [spots[layer - 1, source], spots[layer, index]]
-            lines.append(Arrow(arc_key(place), ends, *self._stroke(number), head=0))
-        return lines + shapes
-
-    def _dot(self, layer: int, index: int, x: float, y: float) -> list[Shape]:
+    def _dot(self, node: Node, x: float, y: float) -> list[Shape]:
         """A neuron. The one in the close-up is filled, and named if nothing beside it does that."""
-        colors, key, size = self.style.colors, neuron_key(layer, index), 2 * RADIUS
+        colors, key, size = self.style.colors, node.key, 2 * RADIUS
         dot = Box(key, x, y, size, size, colors.panel, colors.ink, radius=size)
-        if (layer, index) != self.focus:
+        if node is not self.focus:
             return [dot]
-        name = "" if layer == self.reading.depth else self.reading.naming.symbol(layer, index)
+        name = "" if node in self.reading.outputs else node.symbol
         width = max(size + 6, text_width(name, SIZE, self.style.math) + 12)
-        dot = replace(dot, width=width, height=size + 6, fill=self.writer.color(layer, index))
+        dot = replace(dot, width=width, height=size + 6, fill=self.writer.color(node))
         return [dot, Text(key, x, y, name, SIZE, colors.background)]
 
-    def _heading(self, layer: int, width: float) -> str:
-        kind = self.writer.activation(layer) if layer else self.style.say("network.input")
-        return f"{self.reading.sizes[layer]}\n{shorten(kind, SIZE, width)}"
+    def _heading(self, node: Node, width: float) -> str:
+        kind = self.style.say("network.input")
+        kind = self.writer.activation(node.peers) if isinstance(node, Neuron) else kind
+        return f"{self.reading.sizes[node.layer]}\n{shorten(kind, SIZE, width)}"
 
     def _name(
-        self, layer: int, index: int, compass: Compass, along: float, across: float, pitch: float
+        self, node: Node, compass: Compass, along: float, across: float, pitch: float
     ) -> Text:
-        """An input's name, or an output's with its value and target."""
-        reading, style = self.reading, self.style
+        """An input's name, or an output's with its value."""
+        reading, style, layer = self.reading, self.style, node.layer
         width = pitch - 6 if compass.upright else LABEL_WIDTH * (1 if layer else 0.8) - 16
-        lines = [shorten(reading.naming.name(layer, index), SIZE, width, math=style.math)]
+        lines = [shorten(node.name, SIZE, width, math=style.math)]
         if layer and reading.rows == 1:
-            lines.append(style.number(reading.output(layer, index)))
+            lines.append(style.number(node.outputs[0]))
             if not compass.upright and text_width("  ".join(lines), SIZE, style.math) <= width + 12:
                 lines = ["  ".join(lines)]
         outwards = 1 if layer else -1
         reach = RADIUS + 8 + (10 * len(lines) if compass.upright else 0)
         x, y = compass.point(along + outwards * reach, across)
-        text = Text(neuron_key(layer, index), x, y, "\n".join(lines), SIZE, style.colors.ink)
+        text = Text(node.key, x, y, "\n".join(lines), SIZE, style.colors.ink)
         if compass.upright:
             return text
         return replace(text, align="left" if (outwards > 0) != compass.backwards else "right")
@@ -192,15 +178,14 @@ def _brief(card: Card, only: str = "") -> Card:
     return replace(card, cells=[name, *(cell for cell in numbers if cell.key.endswith(only))])
 
 
-def _sample(count: int, most: int, wanted: Collection[int]) -> Sequence[int | None]:
+def _sample(items: Sequence[Item], most: int, wanted: Collection[object]) -> list[Item | None]:
     """At most `most` places: both ends, those `wanted`, and None wherever some are left out."""
-    if count <= most:
-        return range(count)
+    count, sure = len(items), [n for n, item in enumerate(items) if item in wanted]
     for ends in range(most, 1, -1):
-        chosen = sorted({*range((ends + 1) // 2), *wanted, *range(count - ends // 2, count)})
-        places: list[int | None] = [0]
-        for before, index in pairwise(chosen):
-            places += [index] if index == before + 1 else [None, index]
+        chosen = {*range((ends + 1) // 2), *sure, *range(count - ends // 2, count)}
+        places: list[Item | None] = [items[0]]
+        for before, n in pairwise(sorted(chosen) if count > most else range(count)):
+            places += [items[n]] if n == before + 1 else [None, items[n]]
         if len(places) <= most:
             break
     return places

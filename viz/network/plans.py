@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, product, starmap
 
-from viz.network.chart import Chart, Column, Neuron
+from viz.network.chart import Chart, Column
 from viz.network.stencils import SIZE, Form, Stencil
 from viz.scene import Compass, text_size, text_width, wrap
 
@@ -51,10 +51,10 @@ class Plan:
 
 class LayerSize:
     def __init__(self, column: Column, plan: Plan, compass: Compass) -> None:
-        self.column = column
-        self.cards = Stencil(column.cards, plan.neuron_form(len(column.neurons)))
+        self.column, self.count = column, len(column.cards)
+        self.cards = Stencil(column.cards, plan.neuron_form(self.count))
         self.card_along, self.card_across = compass.turn(self.cards.width, self.cards.height)
-        self.arcs = len(column.neurons[0].arcs)  # into each neuron
+        self.arcs = len(column.labels) // self.count  # into each neuron
         self.label_along = self.label_across = self.funnel = self.fan = self.tangle = 0.0
         if self.arcs:
             self.labels = labels = Stencil(column.labels, plan.label_form(len(column.labels)))
@@ -62,11 +62,11 @@ class LayerSize:
             overhang = max(self.arcs * self.label_across - self.card_across, 0)
             self.funnel = FUNNEL + min(overhang / 12, 30)
             # Lines that cross need more room to be told apart, and get more of what is spare.
-            do_cross = len(column.neurons) > 1 and self.arcs > 2
+            do_cross = self.count > 1 and self.arcs > 2
             self.fan = plan.fan + do_cross * min(2 * max(len(column.labels) - 12, 0), 40)
             self.tangle = 2 if do_cross else 1
         self.slot = max(self.card_across + GAP + 1, self.arcs * (self.label_across + GAP))
-        self.across = len(column.neurons) * self.slot
+        self.across = self.count * self.slot
         self.along = self.label_along + self.funnel + self.card_along
 
         # A heading stands over the whole layer or, in an upright picture, beside its cards.
@@ -128,7 +128,7 @@ class Sizes:
 
     def _overhang(self, layer: LayerSize, band: Band) -> float:
         """How much of a heading finds no room beside the layer's first card."""
-        first = band.across / len(layer.column.neurons) / 2
+        first = band.across / layer.count / 2
         if self.plan.loss_aside and layer is self.bands[-1].layers[-1]:
             first = self.aside(band.across)[0]
         return layer.heading_across - (first - layer.card_across / 2)
@@ -162,7 +162,7 @@ def _plans(
     longest = max(text_width(name.text, SIZE, name.math) for name in names)
     other_widths = [(110, 110), (320, 170), (2000, 320)]  # each for names longer than the second
     widths = [170, *(width for width, length in other_widths if longest > length)]
-    sides = [False, True] if chart.loss and len(chart.columns[-1].neurons) == 1 else [False]
+    sides = [False, True] if chart.loss and len(chart.columns[-1].cards) == 1 else [False]
     tightness = [False, True]
     return starmap(Plan, product(band_lengths, stackings, widths, tightness, sides))
 
@@ -182,9 +182,9 @@ def _in_bands(columns: Sequence[Column], plan: Plan) -> Iterator[list[Column]]:
     first = plan.first_band or length
     yield list(columns[: first + 1])
     for start in range(first, len(columns) - 1, length):
-        reminders = [Neuron(replace(card, cells=card.cells[:1])) for card in columns[start].cards]
+        reminders = [replace(card, cells=card.cells[:1]) for card in columns[start].cards]
         layers = [
-            replace(column, heading="") if column.heading == before.heading else column
+            column._replace(heading="") if column.heading == before.heading else column
             for before, column in pairwise(columns[start : start + length + 1])
         ]
         yield [Column("", reminders), *layers]

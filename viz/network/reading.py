@@ -1,23 +1,24 @@
 """Every number of a network, read from one run of the model. No `.data` or `.grad` changes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 import autodiff
 import nn
-from autodiff import Array, Value
+from autodiff import Array, Value, subscript
 from viz.inputs import one_hot
-from viz.network.naming import Naming, Place
+from viz.network.naming import give_labels, give_names
+from viz.network.neurons import LOSS, Arc, Neuron, Node, loss_arc_key
 
 Loss = Callable[[Any, Any], Any]
 
 
 class Reading:
-    """Layer 0 is the inputs."""
+    """The neurons have weights; with `x`, sums and outputs; and with `y` too, gradients."""
 
     root: Value  # the loss, if there is one
 
@@ -25,33 +26,53 @@ class Reading:
         self, model: Any, x: Any, y: Any = None, loss: Loss = nn.mse_loss, names: Any = None
     ) -> None:
         anatomy = nn.Anatomy(model)
-        self.stages, self.sizes, self.depth = anatomy.stages, anatomy.sizes, len(anatomy.stages)
-        x = anatomy.as_fitted(x)
-        self.naming = Naming(anatomy, names, x)
-        self.places, self.parameter = self.naming.places, self.naming.parameter
-        self.rows = 0
-        self.loss_function = loss
+        self.sizes, self.loss_function, self.rows = anatomy.sizes, loss, 0
         self.loss: float | None = None
         self.targets: Any = None  # [row, output]
-        self._pulled_back = cache(self._pull_back)
-        self._weights = self._by_arc(lambda grid: grid.numbers())
+        self.inputs = [Node(0, i, symbol) for i, symbol in enumerate(_symbols("x", self.sizes[0]))]
+        self.layers: list[list[Neuron]] = []
+        self.neurons: list[Neuron] = []  # in the order of the forward pass
+        for stage in anatomy.stages:
+            self._add_layer(stage, is_last=stage is anatomy.stages[-1])
+        self.outputs = self.layers[-1]
+        x = anatomy.as_fitted(x)
+        give_labels(self.layers)
+        give_names(self.inputs, self.outputs, names, x)
         if x is not None:
-            inputs = _inputs(x, self.sizes[0])
-            self.rows = len(inputs) if inputs.ndim == 2 else 1
-            prediction = anatomy.run(inputs, self.rows)
-            self._sums = [stage.sums.numbers() for stage in self.stages]  # each [row, neuron]
-            self.outputs = [anatomy.inputs, *(stage.outputs.numbers() for stage in self.stages)]
-            if y is not None:
-                self._read_loss(prediction, y)
+            self._run(anatomy, _inputs(x, self.sizes[0]), y)
         elif y is not None:
             raise ValueError("y was given without x, so there is no prediction to compare it with")
         elif anatomy.has_own_code:
             with np.errstate(all="ignore"):
                 anatomy.run(np.ones(self.sizes[0]), 1)
 
+    def _add_layer(self, stage: nn.Stage, is_last: bool) -> None:
+        numbers = range(len(self.neurons) + 1, len(self.neurons) + 1 + stage.size)
+        symbols = _symbols("ŷ", stage.size) if is_last else [f"z{subscript(n)}" for n in numbers]
+        peers, sources = list[Neuron](), self.layers[-1] if self.layers else self.inputs
+        for index, weights in enumerate(_by_arc(stage, lambda grid: grid.numbers())):
+            peers.append(Neuron(len(self.layers) + 1, index, symbols[index], numbers[index], stage))
+            peers[-1].peers, peers[-1].sources, peers[-1].weights = peers, sources, weights
+        self.layers.append(peers)
+        self.neurons += peers
+
+    def _run(self, anatomy: nn.Anatomy, x: Array, y: Any) -> None:
+        self.rows = len(x) if x.ndim == 2 else 1
+        is_table = self.rows > 1 and y is None and nn.has_array_form(anatomy.model)
+        if is_table and all(neuron.has_built_in_activation for neuron in self.neurons):
+            anatomy = nn.Anatomy(anatomy.model.vectorized())  # with no node for each row
+        prediction = anatomy.run(x, self.rows)
+        for node, outputs in zip(self.inputs, anatomy.inputs.T):
+            node.outputs = outputs
+        for layer, stage in zip(self.layers, anatomy.stages):
+            for neuron, *columns in zip(layer, stage.sums.numbers().T, stage.outputs.numbers().T):
+                neuron.sums, neuron.outputs = columns
+        if y is not None:
+            self._read_loss(prediction, y)
+
     def _read_loss(self, prediction: Any, y: Any) -> None:
         if self.loss_function is nn.mse_loss and self.sizes[-1] > 1 and _plain(y).size == self.rows:
-            is_softmax = self.activation(self.depth, 0)[-1:] == ["softmax"]
+            is_softmax = self.outputs[0].activation[-1:] == ["softmax"]
             suitable = "categorical_cross_entropy" if is_softmax else "cross_entropy"
             raise ValueError(
                 f"mse_loss needs a target for each of the {self.sizes[-1]} outputs. "
@@ -66,97 +87,60 @@ class Reading:
         self.loss = self.root.item()
         self.targets = _targets(_plain(y), self.rows, self.sizes[-1])
         self.gradients = found = autodiff.gradients(self.root)
-        self._weight_gradients = self._by_arc(lambda grid: grid.gradients(found))
-        self._sum_gradients = [stage.sums.gradients(found) for stage in self.stages]
-        self._output_gradients = [stage.outputs.gradients(found) for stage in self.stages]
+        for layer in self.layers:
+            stage = layer[0].stage
+            by_weights = _by_arc(stage, lambda grid: grid.gradients(found))
+            by_sums, by_outputs = stage.sums.gradients(found).T, stage.outputs.gradients(found).T
+            for neuron, *each in zip(layer, by_weights, by_sums, by_outputs):
+                neuron.gradients, neuron.sum_gradients, neuron.output_gradients = each
 
-    def _by_arc(self, read: Callable[[Any], Array]) -> Mapping[int, Array]:
-        """For each layer a table [neuron, source], in which the bias comes last."""
-        return {
-            layer: np.hstack([read(grid) for grid in (stage.weights, stage.biases) if grid])
-            for layer, stage in enumerate(self.stages, start=1)
-        }
-
-    def stage(self, layer: int) -> nn.Stage:
-        return self.stages[layer - 1]
-
-    def activation(self, layer: int, index: int) -> list[str]:
-        """The names of what a neuron's sum goes through. There are none for the identity."""
-        return self.stage(layer).activation_names(index)
+    @property
+    def arcs(self) -> Iterator[Arc]:
+        return (arc for neuron in self.neurons for arc in neuron.arcs)
 
     @property
     def parameter_count(self) -> int:
-        return sum(table.size for table in self._weights.values())
+        return sum(len(neuron.weights) for neuron in self.neurons)
 
     @property
     def loss_symbol(self) -> str:
         return "J" if self.rows > 1 else "L"
 
-    def neurons(self) -> Iterator[tuple[int, int]]:
-        """(layer, index) of each neuron, in the order of the forward pass."""
-        for layer in range(1, self.depth + 1):
-            yield from ((layer, index) for index in range(self.sizes[layer]))
+    @property
+    def predictions(self) -> Array:
+        """[row, output]"""
+        return np.transpose([neuron.outputs for neuron in self.outputs])
 
-    def all_places(self) -> Iterator[Place]:
-        return (place for neuron in self.neurons() for place in self.places(*neuron))
+    def onward(self, neuron: Neuron) -> list[Arc]:
+        """The arcs that leave a hidden neuron."""
+        return [Arc(later, neuron) for later in self.layers[neuron.layer]]
 
-    def weight(self, place: Place) -> float:
-        layer, index, source = place
-        return float(self._weights[layer][index, -1 if source is None else source])
+    def keys_from(self, arc: Arc, shown: Collection[Node] | None = None) -> set[str]:
+        """The keys of all that lies between an arc and the loss, through the neurons `shown`."""
+        keys, reached = {*arc.keys, LOSS}, list[Neuron]()
+        for layer in [arc.neuron.fed, *self.layers[arc.neuron.layer :]]:
+            sources, reached = reached, [x for x in layer if shown is None or x in shown]
+            keys.update(Arc(neuron, source).key for neuron in reached for source in sources)
+            keys.update(neuron.key for neuron in reached)
+        return keys | {loss_arc_key(neuron.index) for neuron in reached}
 
-    def gradient(self, place: Place) -> float:
-        layer, index, source = place
-        return float(self._weight_gradients[layer][index, -1 if source is None else source])
-
-    def is_frozen(self, place: Place) -> bool:
-        return not self.parameter(place)[0].requires_grad
-
-    def has_other_uses(self, place: Place) -> bool:
+    def has_other_uses(self, arc: Arc) -> bool:
         """Whether more than its own sums use a weight: another neuron, or a penalty in the loss."""
-        parameter, _ = self.parameter(place)
+        parameter, _ = arc.entry
         return self._uses[parameter] > (1 if parameter.shape else self.rows)
 
     @cached_property
     def _uses(self) -> Counter[Value]:
         return Counter(input for node in self.gradients for input in node.inputs)
 
-    def sum(self, layer: int, index: int, row: int = 0) -> float:
-        return float(self._sums[layer - 1][row, index])
 
-    def output(self, layer: int, index: int, row: int = 0) -> float:
-        return float(self.outputs[layer][row, index])
+def _symbols(letter: str, count: int) -> list[str]:
+    return [letter + subscript(n + 1) for n in range(count)] if count > 1 else [letter]
 
-    def sum_gradient(self, layer: int, index: int, row: int = 0) -> float:
-        return float(self._sum_gradients[layer - 1][row, index])
 
-    def output_gradient(self, layer: int, index: int, row: int = 0) -> float:
-        return float(self._output_gradients[layer - 1][row, index])
-
-    def slope(self, layer: int, output: int, sum: int) -> float:
-        """∂output/∂sum within a layer, for one row."""
-        return self._pulled_back(layer, output, others=0)[sum]
-
-    def mixes(self, layer: int) -> bool:
-        return any(self.feeds_others(layer, index) for index in range(self.sizes[layer]))
-
-    def feeds_others(self, layer: int, index: int) -> bool:
-        """Whether a sum reaches other neurons' outputs, as under softmax: their nan comes back."""
-        if "softmax" in self.activation(layer, index):
-            return True
-        if not self.rows or not self.activation(layer, index):
-            return False
-        is_nan = np.isnan(self._pulled_back(layer, index, others=np.nan)[index])
-        return bool(is_nan) and not np.isnan(self.slope(layer, index, index))
-
-    def _pull_back(self, layer: int, output: int, others: float) -> list[float]:
-        """The gradients of a layer's sums, were that of one output 1."""
-        stage = self.stage(layer)
-        seed = np.zeros((self.rows, stage.size))
-        seed[0], seed[0, output] = others, 1
-        with autodiff.enable_grad(), np.errstate(all="ignore"):
-            top = autodiff.stack(list(stage.outputs.nodes))
-            found = autodiff.gradients(top, seed.reshape(top.shape))
-        return stage.sums.gradients(found)[0].tolist()
+def _by_arc(stage: nn.Stage, read: Callable[[Any], Array]) -> Array:
+    """A table [neuron, source], in which the bias comes last."""
+    return np.hstack([read(grid) for grid in (stage.weights, stage.biases) if grid])
 
 
 def _plain(x: Any) -> Array:

@@ -1,84 +1,89 @@
-"""The frames of a training step."""
+"""The forward and the backward pass over a network, a neuron or an arc at a time."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from autodiff import Decimals, digits_apart, number
 from viz.network.arithmetic import Arithmetic
-from viz.network.chart import Writer
-from viz.network.keys import LOSS, arc_key
-from viz.network.naming import Place
-from viz.network.panels import panels
-from viz.network.passes import Passes
-from viz.network.reading import Reading
-from viz.scene import Detail, Frame, Style
+from viz.network.neurons import LOSS, Neuron, loss_arc_key
+from viz.scene import Frame
 
-MORE_DIGITS = 3  # that a weight's card may take, to show that it has moved
+
+class Moment(NamedTuple):
+    phrase: str
+    lit: Sequence[str] = ()
+    shows: Sequence[str] = ()  # the keys that are hidden until now
+    working: Callable[[], str] = str  # which takes time to write, and a live page wants only one
+    neuron: str = ""
 
 
 class Story:
-    def __init__(
-        self, reading: Reading, after: Reading, moving: Sequence[Place], lr: float, style: Style
-    ) -> None:
-        """`after` is the network of `reading` once the weights at `moving` have moved."""
-        self.reading, self.after, self.lr, self.style = reading, after, lr, style
-        self.write = Arithmetic(reading, style)
-        self.details = dict(panels(self.write))
-        self.changed: dict[str, Detail] = {}
-
-        # What has changed gets the digits that show it, on its card as in its caption.
-        self.moving = {place: self._digits_for(place) for place in moving}
-        self.later = Writer(after, style).chart().texts()
-        for place, digits in self.moving.items():
-            self.later[f"{arc_key(place)}/weight/text"] = number(after.weight(place), digits)
-        old, new = reading.root.item(), after.root.item()
-        self.losses = [number(x, digits_apart(old, new, style.digits)) for x in (old, new)]
-        self.later[f"{LOSS}/value/text"] = self.losses[-1]
-        self.writer = Writer(
-            reading, style, reading.rows == 1, symbols=True, weight_names=True, later=self.later
+    def __init__(self, write: Arithmetic) -> None:
+        self.write, self.reading = write, write.reading
+        to_loss = [LOSS, *(loss_arc_key(neuron.index) for neuron in self.reading.outputs)]
+        loss = Moment(
+            "loss", to_loss, [f"{LOSS}/prediction/text", f"{LOSS}/value/text"], write.loss
         )
-        self.passes = Passes(self.write, self.writer.chart())
-        self.hidden: set[str] = set()
-        self.texts: dict[str, str] = {}
+        backward = list(self._backward())
+        self.gradients = {key for moment in backward for key in moment.shows}
+        self.moments = [Moment("start"), *self._forward(), loss, *backward, Moment("gradients")]
 
-    def frames(self) -> Iterator[Frame]:
-        yield from (moment() for moment in self.passes.moments())
-        yield from self._update()
+    def frame(self, index: int) -> Frame:
+        now = self.moments[index]
+        fields = {"working": now.working(), "neuron": now.neuron, "rows": self.reading.rows}
+        hidden = {key for later in self.moments[index + 1 :] for key in later.shows}
+        return Frame(
+            self.write.style.say(f"training.{now.phrase}", **fields), hidden, lit={*now.lit}
+        )
 
-    def _digits_for(self, place: Place) -> int:
-        usual = self.style.digits
-        needed = digits_apart(self.reading.weight(place), self.after.weight(place), usual)
-        return usual if isinstance(usual, Decimals) or needed > usual + MORE_DIGITS else needed
+    def _forward(self) -> Iterator[Moment]:
+        write = self.write
+        if self.reading.rows > 1:
+            yield Moment("rows", [arc.key for arc in self.reading.arcs])
+            return
+        for layer in self.reading.layers:
+            # Softmax needs all the sums of its layer first.
+            for group in [layer] if any(x.feeds_peers for x in layer) else [[x] for x in layer]:
+                for x in group:
+                    parts = ["sum/text"] if x.activation else ["sum/text", "output/text"]
+                    yield _at(x, "sum", parts, write.sum, [arc.key for arc in x.arcs])
+                yield from (
+                    _at(x, "activation", ["output/text"], write.output)
+                    for x in group
+                    if x.activation
+                )
 
-    def _frame(self, phrase: str, lit: Iterable[str], **fields: object) -> Frame:
-        caption = self.style.say(f"training.{phrase}", **fields)
-        texts, details = dict(self.texts), dict(self.changed)
-        return Frame(caption, self.hidden, lit=set(lit), texts=texts, details=details)
+    def _backward(self) -> Iterator[Moment]:
+        write, is_one_row = self.write, self.reading.rows == 1
+        for layer in reversed(self.reading.layers):
+            if is_one_row:
+                yield from map(self._arrival, layer)
+            for x in layer:
+                if is_one_row:
+                    yield _at(x, "through", ["sum gradient"], write.sum_gradient)
+                for arc in (arc for arc in x.arcs if not arc.is_frozen):
+                    phrase, working = (
+                        "arc" if is_one_row else "arc_rows",
+                        partial(write.gradient, arc),
+                    )
+                    yield Moment(phrase, arc.keys, [f"{arc.key}/gradient"], working, x.symbol)
 
-    def _update(self) -> Iterator[Frame]:
-        """A panel gets its weight's update as that moves, and at the end all the new numbers."""
-        rate = number(self.lr, 6)
-        for place, digits in self.moving.items():
-            key = arc_key(place)
-            self.texts[f"{key}/weight/text"] = self.later[f"{key}/weight/text"]
-            working = self.write.update(place, self.lr, self.after.weight(place), digits)
-            for clicked in (key, f"{key}/weight"):
-                usual = self.details[clicked]
-                self.changed[clicked] = replace(usual, text=f"{usual.text}\n{working}")
-            yield self._frame("update", [key], lr=rate, working=working)
-
-        self.hidden = self.passes.gradients  # they were the old weights'
-        self.texts = dict(self.later)
-        self.changed = dict(panels(Arithmetic(self.after, self.style, self.moving)))
-        old, new = self.reading.root.item(), self.after.root.item()
-        working = f"{self.reading.loss_symbol}: {' → '.join(self.losses)}"
-        yield self._frame(verdict(old, new), [LOSS], working=working)
+    def _arrival(self, neuron: Neuron) -> Moment:
+        """The gradient reaches a neuron's output."""
+        if neuron in self.reading.outputs:
+            phrase, lit = "from_loss", [LOSS, loss_arc_key(neuron.index)]
+        else:
+            phrase, lit = "from_arcs", [k for arc in self.reading.onward(neuron) for k in arc.keys]
+        return _at(neuron, phrase, ["output gradient"], self.write.output_gradient, lit)
 
 
-def verdict(old: float, new: float) -> str:
-    if not math.isfinite(new):  # the learning rate need not be to blame
-        return "not_finite"
-    if new == old:
-        return "same"
-    return "better" if new < old else "worse"
+def _at(
+    neuron: Neuron,
+    phrase: str,
+    parts: Sequence[str],
+    working: Callable[[Neuron], str],
+    lit: Sequence[str] = (),
+) -> Moment:
+    """It lights a neuron, and shows more parts of its card."""
+    shows = [f"{neuron.key}/{part}" for part in parts]
+    return Moment(phrase, [neuron.key, *lit], shows, partial(working, neuron), neuron.symbol)

@@ -1,8 +1,8 @@
 """`training_step`: forward, loss, backward arc by arc, update and new loss, as a deck."""
 
-import copy
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
 
@@ -10,19 +10,23 @@ import numpy as np
 
 import autodiff
 import nn
-from autodiff import Array, Value
+from autodiff import Array, Decimals, Value, digits_apart, number
 from viz.animation import Animation
 from viz.deck import Deck
 from viz.lending import lending
-from viz.network.choosing import find_weights
+from viz.network.arithmetic import Arithmetic
+from viz.network.chart import Writer
 from viz.network.draw_network import labelled
-from viz.network.naming import Place
+from viz.network.naming import find_arcs
+from viz.network.neurons import LOSS, Arc
+from viz.network.panels import Panels
 from viz.network.reading import Loss, Reading
 from viz.network.story import Story
-from viz.scene import Options, Style
+from viz.scene import Detail, Frame, Options, Style
 
 SMALLEST_TEXT = 6  # too small for a hall, but the page can zoom
 MOST_PARAMETERS = 120
+MORE_DIGITS = 3  # that a weight's card may take, to show that it has moved
 
 
 def training_step(
@@ -52,54 +56,76 @@ def training_step(
         before = Reading(model, x, y, loss, names)
     if before.parameter_count > MOST_PARAMETERS:
         raise _too_large(before)
-    moving = _moving(model, before, parameters)
-    new = _stepped(before, moving, float(lr))
-
-    # A `forward` that was put in another's place may hold the model, which no copy would change.
-    parts = [model, *(part for _, part in model.named_parts() if isinstance(part, nn.Module))]
-    moved = model if any("forward" in vars(part) for part in parts) else copy.deepcopy(model)
-    twins = dict(zip(model.parameters(), moved.parameters()))
-    # Both get the new numbers, since a penalty reads the model's own weights.
-    loans = [(each, ..., new[weight]) for weight in new for each in (weight, twins[weight])]
-    with autodiff.trace_source(), lending(loans):
-        after = Reading(moved, x, y, loss, names)
+    moving, new = _moving(model, before, parameters), dict[Value, Array]()
+    for arc in moving:
+        weight, position = arc.entry
+        numbers = new.setdefault(weight, np.array(weight.data))
+        numbers.flat[position] = arc.weight - float(lr) * arc.gradient
+    # A copy of the model would not do, since a penalty reads the model's own weights.
+    with autodiff.trace_source(), lending((w, ..., new[w]) for w in new):
+        after = Reading(model, x, y, loss, names)
     _refuse_stale(before, after, new)
 
     with np.errstate(all="ignore"):  # the readings have given any warning that is due
-        story = Story(before, after, moving, float(lr), style)
-        frames = list(story.frames())
-    scene = labelled(story.writer, "", [frame.caption for frame in frames], SMALLEST_TEXT)
+        story = Story(Arithmetic(before, style))
+        details = dict(Panels(story.write))
+        frames = [story.frame(n) for n in range(len(story.moments))]
+        frames += _update(story, after, moving, float(lr), details)
+    writer = Writer(
+        before, style, before.rows == 1, symbols=True, weight_names=True, later=frames[-1].texts
+    )
+    scene = labelled(writer, "", [frame.caption for frame in frames], SMALLEST_TEXT)
     if scene is None:
         raise _too_large(before)
-    return Animation(scene, frames, style, story.details)
+    return Animation(scene, frames, style, details)
 
 
-def _moving(model: nn.Module, reading: Reading, chosen: Any) -> list[Place]:
+def _moving(model: nn.Module, reading: Reading, chosen: Any) -> list[Arc]:
     """The arcs whose weights move. A weight that is shared moves on each of its arcs."""
     listed = set(model.parameters())
-    free = [
-        place
-        for place in reading.all_places()
-        if reading.parameter(place)[0] in listed and not reading.is_frozen(place)
-    ]
-    places = free if chosen is None else find_weights(reading, chosen, "parameters")
-    if stuck := [reading.naming.weight(place) for place in places if place not in free]:
+    free = [arc for arc in reading.arcs if arc.entry[0] in listed and not arc.is_frozen]
+    arcs = free if chosen is None else find_arcs(reading.layers, chosen, "parameters")
+    if stuck := [arc.name for arc in arcs if arc not in free]:
         raise ValueError(f"parameters has {', '.join(stuck)}, but a frozen weight cannot move")
-    if not places:
+    if not arcs:
         reason = "all of the model's are frozen" if chosen is None else "parameters is empty"
         raise ValueError(f"no weight would move: {reason}")
-    entries = [(id(node), at) for node, at in map(reading.parameter, places)]
-    return [p for p in free if (id(reading.parameter(p)[0]), reading.parameter(p)[1]) in entries]
+    entries = {arc.entry for arc in arcs}
+    return [arc for arc in free if arc.entry in entries]
 
 
-def _stepped(reading: Reading, moving: Collection[Place], lr: float) -> dict[Value, Array]:
-    """The new numbers of each Value that holds a moving weight."""
-    new: dict[Value, Array] = {}
-    for place in moving:
-        weight, position = reading.parameter(place)
-        numbers = new.setdefault(weight, np.array(weight.data))
-        numbers.flat[position] = reading.weight(place) - lr * reading.gradient(place)
-    return new
+def _update(
+    story: Story, after: Reading, moving: list[Arc], lr: float, details: Mapping[str, Detail]
+) -> Iterator[Frame]:
+    """What changes gets the digits that show it: on its card, in its caption and on its panel."""
+    style, usual = story.write.style, story.write.style.digits
+    moved = {arc.key: arc.weight for arc in after.arcs}
+    texts, changed, finer = dict[str, str](), dict[str, Detail](), dict[str, int]()
+    for arc in moving:
+        digits = digits_apart(arc.weight, moved[arc.key], usual)
+        if isinstance(usual, Decimals) or digits > usual + MORE_DIGITS:
+            digits = usual
+        finer[arc.key], texts[f"{arc.key}/weight/text"] = digits, number(moved[arc.key], digits)
+        working = story.write.update(arc, lr, moved[arc.key], digits)
+        for key in (arc.key, f"{arc.key}/weight"):
+            changed[key] = replace(details[key], text=f"{details[key].text}\n{working}")
+        caption = style.say("training.update", lr=number(lr, 6), working=working)
+        yield Frame(caption, lit={arc.key}, texts=dict(texts), details=dict(changed))
+
+    losses = story.reading.root.item(), after.root.item()
+    old, new = (number(x, digits_apart(*losses, usual)) for x in losses)
+    caption = style.say(
+        f"training.{verdict(*losses)}", working=f"{after.loss_symbol}: {old} → {new}"
+    )
+    texts = Writer(after, style).chart().texts() | texts | {f"{LOSS}/value/text": new}
+    changed = dict(Panels(Arithmetic(after, style, finer)))
+    yield Frame(caption, story.gradients, lit={LOSS}, texts=texts, details=changed)
+
+
+def verdict(old: float, new: float) -> str:
+    if not math.isfinite(new):  # the learning rate need not be to blame
+        return "not_finite"
+    return "same" if new == old else "better" if new < old else "worse"
 
 
 def _refuse_stale(before: Reading, after: Reading, moved: Collection[Value]) -> None:

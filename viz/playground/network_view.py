@@ -7,7 +7,7 @@ import numpy as np
 
 from autodiff import digits_apart, number
 from viz.network.chart import activation_in_words
-from viz.network.story import verdict
+from viz.network.training_step import verdict
 from viz.playground import scripts
 from viz.playground.controls import button, line, lines, menu, note, rate, repeater
 from viz.playground.examples import SETTINGS, random_weights, student_weights

@@ -105,8 +105,8 @@ def _own_model(
             "the loss or the forward reads the model's own weights, which the playground's copy "
             "would not change. Leave a penalty out, and reach the weights through self."
         )
-    header = [reading.naming.name(0, i) for i in range(sizes[0])]
-    is_named = header != [reading.naming.symbol(0, i) for i in range(sizes[0])]
+    header = [node.name for node in reading.inputs]
+    is_named = header != [node.symbol for node in reading.inputs]
     is_named &= all(any(map(str.isalpha, name)) for name in header)  # 0 and 1 would read as data
     header += [f"y{n + 1}" for n in range(rows.shape[1] - sizes[0])]
     start = {

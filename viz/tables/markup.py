@@ -2,18 +2,13 @@
 
 import re
 import unicodedata
-from base64 import b64encode
 from dataclasses import dataclass
 from functools import partial
-from html import escape
 
-from viz.render.sheets import Sheet
-from viz.render.svg import svg_of
+from viz.render.html import writing
 from viz.render.tikz import latex_of
-from viz.scene import Colors, Scene, Text, text_size
-from viz.scene.text import reach_of, runs_of
-
-EM = 100  # the size at which a formula is drawn, before the page scales it
+from viz.scene import Colors
+from viz.scene.text import runs_of
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,7 @@ def latex(table: Written) -> str:
 
 
 def html(table: Written, colors: Colors) -> str:
-    written = partial(_html, math=table.math, ink=colors.ink)
+    written = partial(writing.written, math=table.math)
 
     def row(cells: list[str], tag: str) -> str:
         kinds = (' class="number"' if right else "" for right in table.numeric)
@@ -89,6 +84,8 @@ _CSS = (
 
 def _width(cell: str) -> int:
     """In a terminal, where Hangul takes two columns and an accent none."""
+    if cell.isascii():
+        return len(cell)
     letters = (c for c in cell if not unicodedata.combining(c))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in letters)
 
@@ -108,19 +105,3 @@ def _markdown(cell: str, math: bool) -> str:
         re.sub(r"\|" if is_formula else r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", run)
         for run, is_formula in runs_of(cell, math)
     )
-
-
-def _html(cell: str, math: bool, ink: str) -> str:
-    runs = runs_of(cell, math)
-    return "".join(_formula(run, ink) if is_formula else escape(run) for run, is_formula in runs)
-
-
-def _formula(source: str, ink: str) -> str:
-    """As a picture that stands on the line's baseline, since a page loads no script for it."""
-    width, height = text_size(source, EM, True)
-    scene = Scene(width, height, [Text("", 0, height / 2, source, EM, ink, "left", math=True)])
-    url = (
-        "data:image/svg+xml;base64," + b64encode(svg_of(Sheet(scene, "none", "")).encode()).decode()
-    )
-    look = f"height:{height / EM:.2f}em;vertical-align:-{reach_of(source, True)[1]:.2f}em"
-    return f'<img alt="{escape(source)}" style="{look}" src="{url}">'

@@ -9,11 +9,12 @@ import nn
 from autodiff import Formula, Product, Quantity, Sum
 from viz.inputs import floats, one_hot, row_names
 from viz.network.chart import activation_in_words
+from viz.network.naming import give_names
+from viz.network.neurons import Neuron
 from viz.network.reading import Reading
 from viz.network.worked_losses import BLACKBOARD, CATEGORICAL, DEFINITIONS, worked_loss
 from viz.scene import Options, Style
-from viz.tables.table import Table
-from viz.tables.working import WorkedTable, Working
+from viz.tables.table import Table, Working
 
 MOST_TERMS = 9  # of a sum that a Formula writes out whole
 
@@ -32,49 +33,39 @@ def forward_table(
     if names is not None and not isinstance(names, str | Mapping):
         names = list(names)
     reading = Reading(model, x)
-    nodes = [(0, index) for index in range(reading.sizes[0])] + list(reading.neurons())
     if reading.rows > 1:
-        headers = [style.say("tables.case"), *(reading.naming.symbol(*node) for node in nodes)]
-        cases = zip(row_names(names, reading.rows), np.hstack(reading.outputs).tolist())
-        return Table(headers, [[case, *outputs] for case, outputs in cases], **options)
+        nodes = [*reading.inputs, *reading.neurons]
+        headers = [style.say("tables.case"), *(node.symbol for node in nodes)]
+        columns = row_names(names, reading.rows), *(node.outputs.tolist() for node in nodes)
+        return Table(headers, zip(*columns), **options)
 
     is_case = isinstance(names, str) or (isinstance(names, list) and len(names) == 1)
     if names is not None and not is_case:
-        reading.naming.give(names)
-    rows = [
-        _node_row(reading, *node, style) for node in nodes if node[0] or _is_named(reading, node)
-    ]
+        give_names(reading.inputs, reading.outputs, names)
+    named = (node for node in reading.inputs if node.name != node.symbol)
+    rows: list[list[Any]] = [[x.full_name, None, None, None, x.outputs.item()] for x in named]
+    rows += (_neuron_row(neuron, style) for neuron in reading.neurons)
     keys = ["node", "working", "sum", "activation", "output"]
     if is_case:
         keys, rows = ["case", *keys], [[None, *row] for row in rows]
         [rows[0][0]] = row_names(names, 1)
-    return WorkedTable([style.say(f"tables.{key}") for key in keys], rows, **options)
+    return Table([style.say(f"tables.{key}") for key in keys], rows, **options)
 
 
-def _is_named(reading: Reading, node: tuple[int, int]) -> bool:
-    return reading.naming.name(*node) != reading.naming.symbol(*node)
-
-
-def _node_row(reading: Reading, layer: int, index: int, style: Style) -> list[Any]:
-    name, output = reading.naming.symbol(layer, index), reading.output(layer, index)
-    if _is_named(reading, (layer, index)):
-        name = f"{reading.naming.name(layer, index)} ({name})"
-    if layer == 0:
-        return [name, None, None, None, output]
+def _neuron_row(neuron: Neuron, style: Style) -> list[Any]:
     terms: list[tuple[str, Formula]] = []
-    *first, last = reading.places(layer, index)
-    for place in [*first[:MOST_TERMS], last]:
-        weight, source = reading.weight(place), place[2]
-        sign = "−" if terms and weight < 0 else "+"
-        factors = [Quantity(-weight if sign == "−" else weight)]
-        factors += [] if source is None else [Quantity(reading.output(layer - 1, source))]
+    *first, last = neuron.arcs
+    for arc in [*first[:MOST_TERMS], last]:
+        sign = "−" if terms and arc.weight < 0 else "+"
+        factors = [Quantity(-arc.weight if sign == "−" else arc.weight)]
+        factors += [Quantity(arc.source.outputs[0])] if arc.source else []
         terms.append((sign, Product(factors, bare=not terms)))
-    total, activation = reading.sum(layer, index), reading.activation(layer, index)
+    total, activation = neuron.sums.item(), activation_in_words(neuron.activation, style)
     if len(terms) > MOST_TERMS:  # only its ends are written, so more digits would not help
         working = Sum(terms).term(BLACKBOARD, style.digits, numbers=True).text
     else:
         working = Working.of(Sum(terms), total, style.digits)
-    return [name, working, total, activation_in_words(activation, style), output]
+    return [neuron.full_name, working, total, activation, neuron.outputs.item()]
 
 
 def loss_table(
@@ -113,7 +104,7 @@ def loss_table(
     last = [style.say("tables.mean"), *[None] * (len(headers) - 2), mean]
     if bad_above is not None:
         headers, last = [*headers, style.say("tables.verdict")], [*last, None]
-    return WorkedTable(headers, [*rows, last] if len(rows) > 1 else rows, **options)
+    return Table(headers, [*rows, last] if len(rows) > 1 else rows, **options)
 
 
 def _working(

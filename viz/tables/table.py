@@ -2,16 +2,19 @@
 
 import copy
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 
+from autodiff import Decimals, Formula, number
 from nn.files import replacing
 from viz.inputs import plain
+from viz.network.worked_losses import BLACKBOARD
 from viz.picture import Picture, format_of
 from viz.render.html.webpages import web_page
 from viz.scene import Options, Style, lines_of
@@ -19,6 +22,24 @@ from viz.tables import markup
 from viz.tables.on_slide import slide_of
 
 FORMATS = ("txt", "md", "tex", "html", "svg", "png", "pdf", "pptx")
+
+
+class Working(str):
+    """A cell of arithmetic, which remembers its formula and the result that stands beside it.
+
+    No ≈ stands between two cells, so it has the digits to be exact.
+    """
+
+    parts: tuple[Formula, float, str]
+
+    @classmethod
+    def of(cls, formula: Formula, result: float, digits: int, otherwise: str = "") -> Self:
+        """`otherwise` is for numbers that no calculator could take, as when e⁻¹⁰⁰⁰ becomes 0."""
+        found = formula.put_in(result, digits, exact=True)
+        text = formula.term(BLACKBOARD, found[0], numbers=True).text if found else otherwise
+        cell = cls(text or number(result, digits))
+        cell.parts = formula, result, otherwise
+        return cell
 
 
 class Table:
@@ -43,13 +64,13 @@ class Table:
         self.headers = [str(header) for header in headers]
         if isinstance(headers, str) or not self.headers:
             raise ValueError(f"headers must be a list of one or more names, not {headers!r}")
-        self.rows = [self._row(row, number) for number, row in enumerate(rows, 1)]
+        self.rows = [self._row(row, count) for count, row in enumerate(rows, 1)]
 
-    def _row(self, row: Any, number: int) -> list[Any]:
+    def _row(self, row: Any, count: int) -> list[Any]:
         is_row = isinstance(row, Iterable) and not isinstance(row, str | Mapping)
         if not is_row or len(cells := plain(list(row))) != len(self.headers):
             raise ValueError(
-                f"row {number} must be a list of {len(self.headers)} cells: {row!r:.80}"
+                f"row {count} must be a list of {len(self.headers)} cells: {row!r:.80}"
             )
         return cells
 
@@ -57,6 +78,12 @@ class Table:
         """A copy whose numbers are rounded to decimal places, in place of significant digits."""
 
         def rounded(cell: Any) -> Any:
+            if isinstance(cell, Working):  # or it would no longer give the number beside it
+                formula, result, otherwise = cell.parts
+                padded = Working.of(formula, result, Decimals(max(decimals, 0)), otherwise)
+                unpadded = Working(re.sub(r"\.0+\b|(\.\d*[1-9])0+\b", r"\1", padded))
+                unpadded.parts = cell.parts
+                return unpadded
             if isinstance(cell, list | tuple):
                 return type(cell)(map(rounded, cell))
             if isinstance(cell, float | np.floating | np.ndarray):
@@ -109,6 +136,8 @@ class Table:
         return markup.Written(rows, numeric, title, note, self.style.math)
 
     def _cell(self, cell: Any) -> str:
+        if isinstance(cell, float):
+            return self.style.number(cell)
         if cell is None:
             return ""
         if isinstance(cell, tuple):
