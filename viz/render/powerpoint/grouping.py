@@ -6,19 +6,27 @@ that it ought to cover.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from viz.render.powerpoint.paragraphs import is_inline
-from viz.scene.areas import Area, area_of, union
-from viz.scene.shapes import GLOW, Arrow, Box, Polygon, Shape, Text
+from viz.scene.areas import Area, area_of, around, union
+from viz.scene.shapes import GLOW, Arrow, Box, Polygon, Shape, Text, changed
 
 
 @dataclass
 class Part:
     shape: Shape
-    area: Area
     text: Text | None = None  # a box's own
+
+    @cached_property
+    def area(self) -> Area:
+        """Its extent as PowerPoint takes it, without the width of a line or of an arrow's head."""
+        shape = self.shape
+        if isinstance(shape, Arrow):
+            return around(shape.points)
+        return area_of(changed(shape, line=0) if isinstance(shape, Box | Polygon) else shape)
 
 
 @dataclass
@@ -26,14 +34,14 @@ class Group:
     name: str
     members: Sequence["Part | Group"]
 
-    @property
+    @cached_property
     def area(self) -> Area:
         return union(member.area for member in self.members)
 
 
 def parts_of(shapes: Sequence[Shape]) -> list[Part]:
     """A text in the middle of a box that shares its key goes into the box."""
-    parts = [Part(shape, area_of(shape)) for shape in shapes]
+    parts = [Part(shape) for shape in shapes]
     areas, solid = _areas(parts)
     boxes: dict[tuple[str, int, int], int] = {}
     taken = set()
@@ -91,5 +99,4 @@ def _is_solid(shape: Shape) -> bool:
 
 
 def _overlap(areas: np.ndarray, area: np.ndarray) -> np.ndarray:
-    left, top, right, bottom = areas.T
-    return (left < area[2]) & (right > area[0]) & (top < area[3]) & (bottom > area[1])
+    return ((areas[:, :2] < area[2:]) & (areas[:, 2:] > area[:2])).all(axis=1)

@@ -1,6 +1,6 @@
 """A slide's shapes, in PowerPoint's XML."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import count
@@ -8,7 +8,7 @@ from itertools import count
 from viz.render.powerpoint.grouping import Group, Part, grouped, parts_of
 from viz.render.powerpoint.paragraphs import EMU, body_of, fill_of, is_inline
 from viz.render.sheets import Sheet
-from viz.scene.areas import Area, area_of, around, union
+from viz.scene.areas import Area, area_of
 from viz.scene.shapes import Arrow, Bitmap, Box, Point, Polygon, Text, colors_of, dashes_of
 from viz.scene.text import lines_of
 from viz.scene.typesetting import typeset
@@ -41,14 +41,13 @@ class Shapes:
         if isinstance(shape, Bitmap):
             return self._bitmap(shape)
         if not isinstance(shape, Text):
-            return self._drawn(shape, member.text)
+            return self._drawn(shape, member.area, member.text)
         if is_inline(shape):
-            return self._text(shape, _unturned(shape))
-        pieces = [Part(piece, area_of(piece)) for piece in typeset(shape)]
-        return self._group(Group(shape.key, pieces), shape.text)
+            return self._text(shape, _unturned(shape) if shape.angle else member.area)
+        return self._group(Group(shape.key, list(map(Part, typeset(shape)))), shape.text)
 
     def _group(self, group: Group, alt: str) -> str:
-        place = _place(union(map(_frame, group.members)))
+        place = _place(group.area)
         own = place.replace("a:off", "a:chOff").replace("a:ext", "a:chExt")
         return (
             f"<p:grpSp><p:nvGrpSpPr>{self._name(group.name, alt)}<p:cNvGrpSpPr/><p:nvPr/>"
@@ -56,8 +55,8 @@ class Shapes:
             f"{''.join(map(self._member, group.members))}</p:grpSp>"
         )
 
-    def _drawn(self, shape: Box | Arrow | Polygon, text: Text | None) -> str:
-        area, (fill, stroke) = _outline(shape), colors_of(shape)
+    def _drawn(self, shape: Box | Arrow | Polygon, area: Area, text: Text | None) -> str:
+        fill, stroke = colors_of(shape)
         line = fill_of(stroke, shape.opacity) + _dashes(shape) + "<a:round/>"
         if isinstance(shape, Arrow) and shape.head:
             length = min(HEADS, key=lambda n: abs(HEADS[n] * max(shape.line, 2) - shape.head))
@@ -101,23 +100,6 @@ def _words(member: Part | Group) -> Iterator[str]:
         yield text.text
 
 
-def _frame(member: Part | Group) -> Area:
-    """What PowerPoint takes for a member's extent, which leaves out the widths of lines."""
-    if isinstance(member, Group):
-        return union(map(_frame, member.members))
-    shape = member.shape
-    return _outline(shape) if isinstance(shape, Box | Arrow | Polygon) else member.area
-
-
-def _outline(shape: Box | Arrow | Polygon) -> Area:
-    if isinstance(shape, Box):
-        x, y = shape.width / 2, shape.height / 2
-        return Area(shape.x - x, shape.y - y, shape.x + x, shape.y + y)
-    if isinstance(shape, Arrow):
-        return around(shape.points)
-    return around(point for ring in shape.rings for point in ring)
-
-
 def _unturned(text: Text) -> Area:
     """A text's box, which PowerPoint turns around its middle."""
     box, turned = area_of(replace(text, angle=0)), area_of(text)
@@ -151,7 +133,8 @@ def _geometry(shape: Box | Arrow | Polygon, area: Area) -> str:
         return f'<a:prstGeom prst="roundRect">{guide}</a:prstGeom>'
 
     def steps(verb: str, points: Sequence[Point], each: int = 1) -> str:
-        marks = list(_marks(points, area))
+        offsets = ((round(EMU * (x - area.left)), round(EMU * (y - area.top))) for x, y in points)
+        marks = [f'<a:pt x="{x}" y="{y}"/>' for x, y in offsets]
         pieces = ("".join(marks[i : i + each]) for i in range(0, len(marks), each))
         return "".join(f"<a:{verb}>{piece}</a:{verb}>" for piece in pieces)
 
@@ -159,17 +142,10 @@ def _geometry(shape: Box | Arrow | Polygon, area: Area) -> str:
         rings = (steps("moveTo", ring[:1]) + steps("lnTo", ring[1:]) for ring in shape.rings)
         path = "".join(f"{ring}<a:close/>" for ring in rings)
     else:
-        onward = (
-            ("cubicBezTo", shape.points[1:], 3) if shape.curved else ("lnTo", shape.points[1:], 1)
-        )
-        path = steps("moveTo", shape.points[:1]) + steps(*onward)
+        verb, each = ("cubicBezTo", 3) if shape.curved else ("lnTo", 1)
+        path = steps("moveTo", shape.points[:1]) + steps(verb, shape.points[1:], each)
     size = f'w="{max(round(EMU * area.width), 1)}" h="{max(round(EMU * area.height), 1)}"'
     return f"<a:custGeom><a:pathLst><a:path {size}>{path}</a:path></a:pathLst></a:custGeom>"
-
-
-def _marks(points: Iterable[Point], area: Area) -> Iterator[str]:
-    for x, y in points:
-        yield f'<a:pt x="{round(EMU * (x - area.left))}" y="{round(EMU * (y - area.top))}"/>'
 
 
 def _dashes(shape: Box | Arrow | Polygon) -> str:

@@ -1,9 +1,9 @@
 """Each shape as one TikZ command. Coordinates are the scene's, so y runs downwards."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import NamedTuple
 
 from autodiff import LATEX
 from viz.scene.colors import hex_of
@@ -12,34 +12,24 @@ from viz.scene.shapes import Arrow, Bitmap, Box, Point, Polygon, Shape, Text, co
 from viz.scene.text import lines_of, runs_of
 
 FONT_SIZE = 10  # of all text, which is then scaled: few fonts come in every size
-ANCHORS = {"left": "west", "center": "center", "right": "east"}
+VERBS = {"box": "node", "text": "node", "line": "draw", "area": "path"}  # of each kind of command
+ANCHORS = {"left": "west", "right": "east"}
 MEMORY = 3_000_000  # words that pdflatex has left, once Beamer and TikZ are loaded
 FACES = {"regular": "%s", "italic": r"\textit{%s}", "bold": r"\textbf{%s}"}
 
-# What each kind of shape looks like, unless it says otherwise.
-PLAIN = {
-    "box": {"fill": "none", "draw": "none", "rounded corners": "0pt", "shape": "rectangle"},
-    "line": {"arrows": "-"},
-    "area": {"draw": "none"},
-    "text": {"anchor": "center"},
-}
 
+class Command(NamedTuple):
+    """`\\verb[options] rest;`"""
 
-@dataclass(frozen=True)
-class Command:
-    """`\\verb[look, extras] rest;`, where the look is what a style could say."""
-
-    kind: str  # of PLAIN
+    kind: str  # one of VERBS
     key: str
-    verb: str
-    look: Mapping[str, str]
-    extras: Sequence[str]
+    options: list[str]
     rest: str
 
     @property
     def memory(self) -> int:
         """The words that it takes in pdflatex, as measured: a path's grow with its points."""
-        return 600 if self.verb == "node" else 60 + 25 * self.rest.count("(")
+        return 600 if VERBS[self.kind] == "node" else 60 + 25 * self.rest.count("(")
 
 
 def latex_of(line: str, math: bool) -> str:
@@ -59,14 +49,6 @@ def commands_of(shapes: Sequence[Shape], colors: Mapping[str, str]) -> list[Comm
     names = _node_names(shapes)
     nodes: dict[str, str] = {}  # those so far, by where they are
 
-    def color(given: str) -> str:
-        if given == "none":
-            return given
-        if (given := hex_of(given)) in colors:
-            return colors[given]
-        red, green, blue = bytes.fromhex(given[1:])
-        return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
-
     commands = []
     for index, shape in enumerate(shapes):
         if isinstance(shape, Bitmap):
@@ -74,28 +56,18 @@ def commands_of(shapes: Sequence[Shape], colors: Mapping[str, str]) -> list[Comm
                 "TikZ cannot hold the pixels in this picture's figure (an image, a hatching, a "
                 "curved clip, or more than 10,000 marks). Save it as .pdf, for \\includegraphics."
             )
-        extras = [] if shape.opacity == 1 else [f"opacity={shape.opacity:.3g}"]
+        look = _look(shape, colors)
         if isinstance(shape, Text):
-            commands.append(_text(shape, color(shape.color), extras, nodes))
-            continue
-        fill, stroke = map(color, colors_of(shape))
-        look = {"draw": stroke}
-        if stroke != "none":
-            look["line width"] = f"{_n(shape.line)}pt"
-        if dashes := dashes_of(shape):
-            lengths = (
-                f"{on} {_n(n * shape.line)}pt" for on, n in zip(cycle(["on", "off"]), dashes)
-            )
-            extras.append(f"dash pattern={' '.join(lengths)}")
-        if isinstance(shape, Arrow):
-            commands.append(_line(shape, look, extras))
+            commands.append(_text(shape, look, nodes))
+        elif isinstance(shape, Arrow):
+            commands.append(_line(shape, look))
         elif isinstance(shape, Polygon):
-            path = " ".join(" -- ".join([*_points(ring), "cycle"]) for ring in shape.rings)
-            commands.append(Command("area", shape.key, "path", look | {"fill": fill}, extras, path))
+            path = " ".join(" -- ".join([*map(_point, ring), "cycle"]) for ring in shape.rings)
+            commands.append(Command("area", shape.key, look, path))
         else:
             if name := names.get(index, ""):
                 nodes[_point((shape.x, shape.y))] = name
-            commands.append(_box(shape, name, look | {"fill": fill}, extras))
+            commands.append(_box(shape, name, look))
     if sum(command.memory for command in commands) > MEMORY:
         raise ValueError(
             "this picture has more labels, cells or points than pdflatex has memory for. "
@@ -114,50 +86,62 @@ def _node_names(shapes: Sequence[Shape]) -> dict[int, str]:
     return {index: name for name, index in places.items()}
 
 
-def _box(box: Box, name: str, look: dict[str, str], extras: list[str]) -> Command:
+def _look(shape: Box | Arrow | Polygon | Text, colors: Mapping[str, str]) -> list[str]:
+    """The options for its colours and its line."""
+
+    def color(given: str) -> str:
+        red, green, blue = bytes.fromhex(hex_of(given)[1:])
+        return colors.get(hex_of(given), f"{{rgb,255:red,{red};green,{green};blue,{blue}}}")
+
+    look = [] if shape.opacity == 1 else [f"opacity={shape.opacity:.3g}"]
+    if isinstance(shape, Text):
+        return [f"text={color(shape.color)}", *look]
+    fill, stroke = colors_of(shape)
+    if fill != "none":
+        look.append(f"fill={color(fill)}")
+    if stroke != "none":
+        look += [f"draw={color(stroke)}", f"line width={_n(shape.line)}pt"]
+    if dashes := dashes_of(shape):
+        lengths = (f"{on} {_n(n * shape.line)}pt" for on, n in zip(cycle(["on", "off"]), dashes))
+        look.append(f"dash pattern={' '.join(lengths)}")
+    return look
+
+
+def _box(box: Box, name: str, look: list[str]) -> Command:
     if not name and not box.corner:  # no node: TeX has too little memory for a heat map of them
         left, top = box.x - box.width / 2, box.y - box.height / 2
-        corners = _points([(left, top), (left + box.width, top + box.height)])
-        return Command("area", "", "path", look, extras, " rectangle ".join(corners))
+        corners = map(_point, [(left, top), (left + box.width, top + box.height)])
+        return Command("area", "", look, " rectangle ".join(corners))
     if box.is_circle:
-        look["shape"] = "circle"
-        size = [f"minimum size={_n(box.width)}pt"]
+        look += ["circle", f"minimum size={_n(box.width)}pt"]
     else:
-        look["rounded corners"] = f"{_n(box.corner)}pt"
-        size = [f"minimum width={_n(box.width)}pt", f"minimum height={_n(box.height)}pt"]
-    rest = f"{name} at {_point((box.x, box.y))} {{}}".lstrip()
-    return Command("box", box.key, "node", look, size + extras, rest)
+        look.append(f"rounded corners={_n(box.corner)}pt")
+        look += [f"minimum width={_n(box.width)}pt", f"minimum height={_n(box.height)}pt"]
+    return Command("box", box.key, look, f"{name} at {_point((box.x, box.y))} {{}}".lstrip())
 
 
-def _line(arrow: Arrow, look: dict[str, str], extras: list[str]) -> Command:
-    first, *others = _points(arrow.points)
+def _line(arrow: Arrow, look: list[str]) -> Command:
+    first, *others = map(_point, arrow.points)
     if arrow.curved:
         pieces = zip(others[::3], others[1::3], others[2::3])
         path = first + "".join(f" .. controls {a} and {b} .. {end}" for a, b, end in pieces)
     else:
         path = " -- ".join([first, *others])
-    if arrow.head:
-        look["arrows"] = "->"
-    return Command("line", arrow.key, "draw", look, extras, path)
+    return Command("line", arrow.key, [*look, "->"] if arrow.head else look, path)
 
 
-def _text(text: Text, color: str, extras: list[str], nodes: Mapping[str, str]) -> Command:
-    look = {"text": color, "scale": f"{text.size / FONT_SIZE:.3g}", "anchor": ANCHORS[text.align]}
+def _text(text: Text, look: list[str], nodes: Mapping[str, str]) -> Command:
+    look.append(f"scale={text.size / FONT_SIZE:.3g}")
+    if text.align in ANCHORS:
+        look.append(f"anchor={ANCHORS[text.align]}")
     lines = [FACES[text.face] % latex_of(line, text.math) for line in lines_of(text.text)]
     if len(lines) > 1:
-        extras += ["lines", f"align={text.align}"]
+        look += ["lines", f"align={text.align}"]
         lines = [rf"\strut{{}}{line}" for line in lines]
     if text.angle:
-        extras.append(f"rotate={text.angle:g}")
-    place = _point((text.x, text.y))
-    words = r"\\".join(lines)
-    return Command(
-        "text", text.key, "node", look, extras, f"at {nodes.get(place, place)} {{{words}}}"
-    )
-
-
-def _points(points: Iterable[Point]) -> list[str]:
-    return list(map(_point, points))
+        look.append(f"rotate={text.angle:g}")
+    place, words = _point((text.x, text.y)), r"\\".join(lines)
+    return Command("text", text.key, look, f"at {nodes.get(place, place)} {{{words}}}")
 
 
 def _point(point: Point) -> str:
