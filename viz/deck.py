@@ -23,8 +23,13 @@ class Deck(Sequence[Picture]):
 
     def __init__(self, pictures: Iterable[Picture], captions: Iterable[str] | None = None) -> None:
         self._pictures = list(pictures)
-        if not self._pictures or not all(isinstance(p, Picture) for p in self._pictures):
-            raise ValueError("a Deck is made of one or more Pictures")
+        others = [item for item in self._pictures if not isinstance(item, Picture)]
+        if others or not self._pictures:
+            found = type(others[0]).__name__ if others else "nothing"
+            raise ValueError(
+                f"a Deck is made of one or more Pictures, not of {found}. "
+                "For a table give table.picture(), and for a deck *deck."
+            )
         self.style = self._pictures[0].style
         self.captions = [""] * len(self._pictures) if captions is None else list(captions)
         if len(self.captions) != len(self._pictures):
@@ -37,6 +42,9 @@ class Deck(Sequence[Picture]):
         if isinstance(index, slice):
             return Deck([self[i] for i in range(len(self))[index]], self.captions[index])
         return self._picture(index)
+
+    def __add__(self, other: object) -> "Deck":
+        raise TypeError("to join decks and pictures, write viz.Deck([*deck, picture, *other_deck])")
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write .html, .pdf, .pptx, .tex or .gif; a path without a suffix is a folder of PNGs."""

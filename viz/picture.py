@@ -76,10 +76,9 @@ class Picture:
             return self._area
         if self.style.crop:
             return drawn_area(self._uncropped())
-        if self.has_figure:
-            return Area(0, 0, 72 * self.figure.get_figwidth(), 72 * self.figure.get_figheight())
-        assert self.scene is not None
-        return Area(0, 0, self.scene.width, self.scene.height)
+        if self.scene and not self.has_figure:
+            return Area(0, 0, self.scene.width, self.scene.height)
+        return Area(0, 0, 72 * self.figure.get_figwidth(), 72 * self.figure.get_figheight())
 
     @property
     def points(self) -> tuple[float, float]:
@@ -115,7 +114,9 @@ class Picture:
         return whole
 
     def sheet(self, notes: str = "") -> Sheet:
-        return Sheet(seen := self.still(), self.paper, self._alt(seen), notes)
+        """As the writers take it. Unless it is given `notes`, its caption serves."""
+        seen = self.still()
+        return Sheet(seen, self.paper, self._alt(seen), notes or self.frame.caption)
 
     def drawn(self) -> "Figure":
         """A figure to save. Unless `.figure` was handed out, it is a new one that is not kept."""
@@ -129,9 +130,9 @@ class Picture:
         """For a picture that can be laid out anew: its scene, and perhaps another for a phone."""
         return []
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the picture in the format that the suffix names, one of `.formats`."""
-        content = self.render(format_of(path, self.formats))
+    def save(self, path: str | os.PathLike[str], dpi: float | None = None) -> Path:
+        """Write the picture in the format that the suffix names. `dpi` is for a PNG."""
+        content = self.render(format_of(path, self.formats), dpi)
         with replacing(path) as draft:
             draft.write_bytes(content)
         return Path(path)
@@ -151,7 +152,7 @@ class Picture:
         if format == "tex":
             return tikz_of(self.sheet(), self.style).encode()
         if format == "pptx":
-            return pptx_of([self.sheet(self.frame.caption)], self.style)
+            return pptx_of([self.sheet()], self.style)
         if format == "pdf":
             return pdf_of([self])
         from viz.render.figures import saved
@@ -225,12 +226,13 @@ def format_of(path: str | os.PathLike[str], formats: Collection[str]) -> str:
 def plotting(style: Style) -> Iterator["Figure"]:
     """Give a titled slide with constrained layout, to be plotted on inside the block.
 
-    `$` is an ordinary character there, so a log axis needs a plain tick formatter.
+    `$` is an ordinary character there.
     """
-    from viz.render.figures import themed, titled_figure
+    from viz.render.figures import themed, titled_figure, write_out_powers
 
     with themed(style):
-        yield titled_figure(style)
+        yield (figure := titled_figure(style))
+        write_out_powers(figure)
 
 
 def diagram(

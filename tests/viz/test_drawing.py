@@ -75,9 +75,20 @@ def test_same_bytes_whatever_the_users_settings(draw, format):
         assert dict(dict.items(matplotlib.rcParams)) == before
 
 
+def test_a_log_axis_has_numbers_and_no_latex(measure):
+    with plotting(style := Style()) as figure:
+        left, right = figure.subplots(1, 2)
+        left.semilogy([1, 1000])
+        right.semilogy([2, 7])
+    texts = measure(Picture(figure, style)).texts
+    assert {"10", "1000", "6"} <= set(texts) and "$" not in "".join(texts)
+
+
 def test_saving_goes_by_the_suffix(tmp_path):
     with Image.open(labelled().save(tmp_path / "새 폴더" / "A.PNG")) as image:
         assert image.size == (1920, 1080)
+    with Image.open(labelled().save(tmp_path / "a.png", dpi=36)) as image:
+        assert image.size == (480, 270)
     with pytest.raises(ValueError, match=r"\.svg, \.png, \.pdf"):
         labelled().save(tmp_path / "a.dot")
 

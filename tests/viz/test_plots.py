@@ -1,8 +1,6 @@
 import math
 import random
 import re
-import subprocess
-import sys
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
@@ -154,6 +152,13 @@ def test_a_narrow_peak_is_shown_whole_but_a_pole_is_cut(reach):
         assert top(pole) < pole(reach / 200) / 2
 
 
+@pytest.mark.parametrize("waves", [37, 200, 400, 401, 1000])
+def test_a_quick_wave_is_not_drawn_as_a_slow_one(waves):
+    picture = viz.plot(lambda x: np.sin(2 * np.pi * x), (0, waves))
+    y = marks(picture, Line)[0].points[:, 1]
+    assert np.sum((y[:-1] > 0) & (y[1:] <= 0)) == waves and y.max() > 0.9
+
+
 def test_a_jump_is_a_gap_but_a_spike_is_not():
     def gaps(picture):
         return np.isnan(marks(picture, Line)[0].points[:, 0]).sum()
@@ -248,15 +253,6 @@ def test_a_long_noisy_run_keeps_its_spikes_in_few_points():
     x, y = overlay.transData.transform((123_456, 9)) * 72 / picture.figure.dpi
     assert min(line.points, key=lambda point: point[1]) == pytest.approx((x, 540 - y), abs=0.6)
     assert len(line.points) < 8000
-
-
-def test_plots_are_written_without_matplotlib_or_pillow():
-    program = """if True:
-        import sys, viz
-        viz.surface(lambda a, b: a * b, at=(1, 2), title="제목").render("svg")
-        viz.decision_boundary(lambda p: p, [[0, 1], [1, 0]], [1, 0]).render("svg")
-        print(sorted({"matplotlib", "PIL"} & sys.modules.keys()))"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 def test_tangents_and_secants(measure):
@@ -495,6 +491,20 @@ def test_a_landscape_finds_every_weight_of_a_network(loss):
     for p in model.parameters()[1:]:
         f = viz.loss_over(model, X, Y, (p, 0), loss)
         assert ad.grad(f)(*f.start) == pytest.approx(p.grad)
+
+
+def test_a_landscape_takes_and_shows_the_names_that_a_user_knows():
+    model = nn.Sequential(nn.Linear(2, 3), nn.Tanh(), nn.Linear(3, 1))
+    first, last = model[0].weight, model[2].weight
+    first.label = last.label = ""
+    for weights in [(first[1, 0], last[0][-1]), [("0.weight", (1, 0)), (last, (0, 2))]]:
+        f = viz.loss_over(model, X, Y, weights)
+        assert f.labels == ["0.weight[1, 0]", "2.weight[0, 2]"]
+        assert f.start == (first.data[1, 0], last.data[0, 2])
+    for several in [first, first[1], first[:, 0], first[[0, 1]]]:
+        with pytest.raises(ValueError, match=r"name one entry, such as 0.weight\[0, 0\]"):
+            viz.loss_over(model, X, Y, (several, last[0, 0]))
+    assert viz.loss_over(nn.student_network(), X, Y, ("w11", "b1")).labels == ["w₁₁", "b₁"]
 
 
 def penalised(model):

@@ -7,9 +7,10 @@ import numpy as np
 from autodiff import numeric_slope
 from viz.plots.charts import Dot, Line, Mark, Panel, Plot
 from viz.plots.limits import limits
-from viz.plots.sampling import Function, arity, curve, heights, value_and_slopes, with_gaps
+from viz.plots.sampling import Function, arity, curve, heights, traced, value_and_slopes
 from viz.scene import Options, Style
 
+POINTS = 240  # an even number, to step over a kink in the middle
 RINGS = 24
 
 
@@ -33,8 +34,7 @@ def function(op: Function, xlim: Any = (-4, 4), **options: Unpack[Options]) -> P
         value, (slope,) = value_and_slopes(op, x)
         return slope if np.isfinite(value) else np.nan
 
-    xs = np.linspace(low, high, 240)  # an even number, to step over a kink in the middle
-    derivative = with_gaps(xs, np.array([rule(x) for x in xs]))
+    derivative = traced(lambda xs: np.array([rule(x) for x in xs]), xlim, POINTS)
     rings = []
     for x in low + (high - low) * (np.arange(RINGS) + 0.5) / RINGS:
         claimed = rule(x)

@@ -1,6 +1,7 @@
 """A network's loss as a function of two of its weights, with the rest held still."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
 from numbers import Integral
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import nn
-from autodiff import Value, gradients, no_grad, nodes, op
+from autodiff import Value, gradients, named, no_grad, nodes, op
 from viz.inputs import cases, texts
 from viz.lending import Loan, lending
 from viz.plots.sampling import Function
@@ -28,10 +29,10 @@ class Landscape:
     grid = 41  # points each way, since each costs a forward pass
 
     def __init__(self, model: Any, x: Any, y: Any, weights: Any, loss: Function) -> None:
-        parameters = list(model.parameters())
+        parameters, names = list(model.parameters()), _names(model)
         if not isinstance(weights, Sequence) or isinstance(weights, str) or len(weights) != 2:
             raise ValueError(f"weights must be a pair of the model's weights, not {weights!r:.80}")
-        places = [_find(weight, parameters) for weight in weights]
+        places = [_find(weight, parameters, names) for weight in weights]
         if places[0] == places[1]:
             raise ValueError("weights must be two different weights, but both are the same one")
         self._loss = loss
@@ -42,7 +43,7 @@ class Landscape:
         own = [(parameters[i], index) for i, index in places]
         self._twins = list(zip(own, copied))
         self.start = tuple(float(self._then[p][index]) for p, index in own)
-        self.labels = [_label(parameters[i], i, index) for i, index in places]
+        self.labels = [f"{names[i]}{list(index) or ''}" for i, index in places]
         self._check_repeats()
 
         # As an op, the loss can be differentiated and descended like any other function.
@@ -94,7 +95,7 @@ class Landscape:
 def loss_over(model: Any, x: Any, y: Any, weights: Any, loss: Function = nn.mse_loss) -> Landscape:
     """The mean loss as a function of two weights, for `surface` and `descent`.
 
-    A weight is one of `model.parameters()`, its label or its position, or `(array, index)`.
+    A weight is one of `model.parameters()`, its name or its position, or an entry: `weight[1, 0]`.
     """
     return Landscape(model, x, y, weights, loss)
 
@@ -108,9 +109,11 @@ def axis_names(f: Function, labels: Sequence[str] | None, count: int) -> list[st
     return ["w", "J"] if count == 1 else ["w₁", "w₂", "J"]
 
 
-def _label(parameter: Value, position: int, index: Index) -> str:
-    name = parameter.label or f"θ[{position}]"
-    return f"{name}{list(index)}" if index else name
+def _names(model: Any) -> list[str]:
+    """Of each parameter: its label, or else its path in the model."""
+    by_path = model.named_parameters() if isinstance(model, nn.Module) else {}
+    paths = {parameter: path for path, parameter in reversed(by_path.items())}
+    return [p.label or paths.get(p, f"θ[{i}]") for i, p in enumerate(model.parameters())]
 
 
 def _copy(model: Any, places: list[Place], loss: Function) -> tuple[Any, list[Entry]]:
@@ -130,25 +133,28 @@ def _copy(model: Any, places: list[Place], loss: Function) -> tuple[Any, list[En
     return copy, [(parameters[i], index) for i, index in places]
 
 
-def _find(weight: Any, parameters: list[Value]) -> Place:
+def _find(weight: Any, parameters: list[Value], names: list[str]) -> Place:
     """A weight's position among the parameters, and its index within that one."""
     which, index = weight if isinstance(weight, tuple | list) else (weight, ())
+    index = np.atleast_1d(index).tolist()
+    while isinstance(which, Value) and which.op and which.op.name == "getitem":
+        which, index = which.inputs[0], [*which.arguments[1], *index]
     matches = [
         i
         for i, parameter in enumerate(parameters)
-        if which is parameter
-        or (isinstance(which, str) and which == parameter.label)
-        or (isinstance(which, Integral) and which in (i, i - len(parameters)))
+        if which is parameter or (isinstance(which, Integral) and which in (i, i - len(parameters)))
     ]
+    if isinstance(which, str):
+        with suppress(ValueError):
+            matches = named(which, dict(enumerate(names)))
     if len(matches) != 1:
-        labels = ", ".join(p.label for p in parameters[:20] if p.label) or "none"
         raise ValueError(
             f"{which!r} names {len(matches)} of the model's {len(parameters)} parameters, not one. "
-            f"Pass the parameter itself, its position or its label (labels: {labels})."
+            f"Pass the parameter itself, its position or its name: {', '.join(names[:20])}."
         )
     shape = parameters[matches[0]].shape
-    index = tuple(np.atleast_1d(index).tolist())
-    if len(index) != len(shape) or any(i not in range(-n, n) for i, n in zip(index, shape)):
-        example = (0,) * len(shape)
-        raise ValueError(f"in an array of shape {shape}, name one entry: (parameter, {example})")
-    return matches[0], tuple(i % n for i, n in zip(index, shape))
+    is_inside = all(isinstance(i, Integral) and i in range(-n, n) for i, n in zip(index, shape))
+    if len(index) != len(shape) or not is_inside:
+        example = f"{names[matches[0]]}{[0] * len(shape) or ''}"
+        raise ValueError(f"in an array of shape {shape}, name one entry, such as {example}")
+    return matches[0], tuple(int(i) % n for i, n in zip(index, shape))

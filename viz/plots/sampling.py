@@ -13,6 +13,7 @@ from viz.plots.limits import Limits, around, drawable
 
 Function = Callable[..., Any]
 SAMPLES = 401
+FINER = 16  # times as many, for a curve that wiggles between them
 
 
 def arity(f: Function) -> int | None:
@@ -82,12 +83,23 @@ def _one_by_one(f: Function, points: np.ndarray) -> np.ndarray:
 
 
 def curve(f: Function, xlim: Limits) -> np.ndarray:
-    """Rows of (x, f(x)), with a gap where f jumps."""
-    x = np.linspace(*xlim, SAMPLES)
-    return with_gaps(x, sample(f, x))
+    return traced(lambda x: sample(f, x), xlim, SAMPLES)
 
 
-def with_gaps(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def traced(of_array: Function, xlim: Limits, count: int) -> np.ndarray:
+    """Rows of (x, y) for a function that takes an array, with a gap where it jumps."""
+    for points in (count, FINER * count):
+        x = np.linspace(*xlim, points)
+        x[1:-1:2] += (x[1] - x[0]) / 7.3  # so that no wave has the same phase at all of them
+        y = of_array(x)
+        with np.errstate(all="ignore"):
+            misses = np.abs(y - np.interp(x, x[::2], y[::2])) > 0.05 * np.ptp(around(y, 0))
+        if misses.mean() < 0.02:  # half of the points foretell the others, but for a few jumps
+            break
+    return _with_gaps(x, y)
+
+
+def _with_gaps(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Rows of (x, y), broken where one step in y dwarfs its neighbours or crosses a pole."""
     with np.errstate(all="ignore"):
         steps = np.diff(y)

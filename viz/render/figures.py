@@ -13,8 +13,10 @@ from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 from matplotlib.transforms import Bbox
 
+from autodiff import number
 from viz.scene.areas import Area
 from viz.scene.fonts import Face, font_files
 from viz.scene.slide import MARGIN, TITLE_SIZE
@@ -86,6 +88,16 @@ def titled_figure(style: Style) -> Figure:
         title = shorten(style.title, TITLE_SIZE, style.points[0] - 2 * MARGIN, 3, style.math)
         figure.suptitle(title, fontsize=TITLE_SIZE)
     return figure
+
+
+def write_out_powers(figure: Figure) -> None:
+    """A log axis writes 10² as a formula, which would be shown as typed, dollars and all."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+                axis.set_major_formatter(lambda x, _: number(x))
+            if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+                axis.set_minor_formatter(LogFormatter())
 
 
 def settle(figure: Figure, style: Style) -> Figure:

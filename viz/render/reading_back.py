@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path as File
 from typing import Any
 
@@ -45,23 +46,20 @@ def with_additions(still: Scene, before: Scene, after: Scene) -> Scene:
     So the shapes keep their names and kinds. If the figure was changed in any other way, only
     the later tracing is true to it.
     """
-    kept, places = iter(before.shapes), []
-    expected = next(kept, None)
-    for place, shape in enumerate(after.shapes):
-        if shape == expected:
-            places.append(place)
-            expected = next(kept, None)
-    if expected or not places or (before.width, before.height) != (after.width, after.height):
+    drawing, words = _layers(before.shapes)
+    rest = after.shapes[len(drawing) :]
+    is_kept = replace(after, shapes=after.shapes[: len(drawing)]) == replace(before, shapes=drawing)
+    at = next((at for at in range(len(rest) + 1) if rest[at : at + len(words)] == words), None)
+    if not is_kept or at is None:
         return after
-    words = [place for place in places if isinstance(after.shapes[place], Text)]
-    first_text = words[0] if words else places[-1]
-    added = sorted(set(range(len(after.shapes))).difference(places))
-    under = [after.shapes[place] for place in added if place < places[0]]
-    between = [after.shapes[place] for place in added if places[0] < place < first_text]
-    over = [after.shapes[place] for place in added if place > first_text]
-    texts = [shape for shape in still.shapes if isinstance(shape, Text)]
-    others = [shape for shape in still.shapes if not isinstance(shape, Text)]
-    return Scene(still.width, still.height, [*under, *others, *between, *texts, *over])
+    under, over = _layers(still.shapes)
+    return replace(still, shapes=[*under, *rest[:at], *over, *rest[at + len(words) :]])
+
+
+def _layers(shapes: Sequence[Shape]) -> tuple[list[Shape], list[Shape]]:
+    """What lies under the texts, and the texts."""
+    texts: list[Shape] = [shape for shape in shapes if isinstance(shape, Text)]
+    return [shape for shape in shapes if not isinstance(shape, Text)], texts
 
 
 class _Tracer(RendererBase):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import viz
-from demos.lecture.publishing.chapter import HALF, WIDE, Chapter, Exhibit, Topic, is_formula
+from demos.lecture.publishing.chapter import HALF, WIDE, Chapter, Topic, is_formula
 from viz.drawing import Box, Column, Scene, Shape, Style, Text, text_width
 
 WIDTH, HEIGHT, MARGIN = 960, 540, 30
@@ -15,27 +15,25 @@ FORMULA_SCALE = 1.15  # so that the back row can read a subscript
 SMALLEST = 18  # the size of text, and the height of a table's row, that the back row can read
 TABLE_ROW = 37
 
-Body = tuple[list[Shape], Style]  # what stands under a title, and the style of its slide
+Shown = viz.Picture | viz.Table | None
 
 
 def slides_of(chapters: Sequence[Chapter]) -> viz.Deck:
-    """A stepper's slides have their captions as notes."""
     style = chapters[0].style
-    contents = [f"{chapter.number}  {chapter.title}" for chapter in chapters]
-    pages = [_opener(style, style.say("lecture.title"), contents)]
-    for chapter in chapters:
+    headings = [f"{chapter.number}  {chapter.title}" for chapter in chapters]
+    pages = [_opener(style, style.say("lecture.title"), headings)]
+    for chapter, heading in zip(chapters, headings):
         titles = [t.title for t in chapter.topics if not isinstance(t.exhibit, viz.Explorer)]
-        pages.append(_opener(style, f"{chapter.number}  {chapter.title}", titles))
+        pages.append(_opener(style, heading, titles))
         for topic in chapter.topics:
-            for shapes, own in _bodies(topic, style):
-                head = _head(topic.title, chapter, len(pages) + 1, own)
-                pages.append(_slide([*head, *shapes], own))
-            pages += _whole_slides(topic.exhibit)
-    return viz.Deck(pages, [page.frame.caption for page in pages])
-
-
-def _slide(shapes: list[Shape], style: Style) -> viz.Picture:
-    return viz.Picture(Scene(WIDTH, HEIGHT, shapes), style)
+            points, shown, after = _parts(topic, style)
+            # A dark picture needs a dark slide.
+            own = replace(style, theme=shown.style.theme) if shown is not None else style
+            for body in _bodies(points, shown, own):
+                head = _head(topic.title, heading, len(pages) + 1, own)
+                pages.append(viz.Picture(Scene(WIDTH, HEIGHT, [*head, *body]), own))
+            pages += after
+    return viz.Deck(pages)
 
 
 def _opener(style: Style, title: str, contents: Sequence[str]) -> viz.Picture:
@@ -48,11 +46,11 @@ def _opener(style: Style, title: str, contents: Sequence[str]) -> viz.Picture:
     for i, line in enumerate(contents):
         size = min(24, 0.75 * step)
         shapes.append(_headline("contents", line, left, 152 + (i + 0.5) * step, size, colors.ink))
-    return _slide(shapes, style)
+    return viz.Picture(Scene(WIDTH, HEIGHT, shapes), style)
 
 
-def _head(title: str, chapter: Chapter, page: int, style: Style) -> list[Shape]:
-    colors, running = style.colors, f"{chapter.number}  {chapter.title}"
+def _head(title: str, running: str, page: int, style: Style) -> list[Shape]:
+    colors = style.colors
     return [
         _headline("chapter", running, MARGIN, 17, NOTE_SIZE, colors.muted),
         Text("page", WIDTH - MARGIN, 17, str(page), NOTE_SIZE, colors.muted, "right"),
@@ -67,53 +65,42 @@ def _headline(key: str, text: str, x: float, y: float, largest: float, color: st
     return Text(key, x, y, text, size, color, "left")
 
 
-def _bodies(topic: Topic, style: Style) -> Iterator[Body]:
-    """The points with what they are about, or, where both cannot be read, one after the other."""
+def _parts(topic: Topic, style: Style) -> tuple[list[str], Shown, Sequence[viz.Picture]]:
+    """Its points, what stands with them under its title, and the pictures that fill a slide."""
     exhibit, points = topic.exhibit, topic.points
     if isinstance(exhibit, viz.Explorer):
-        points = [*points, style.say("lecture.on_page", link=f"index.html#{topic.name}")]
+        link = style.say("lecture.on_page", link=f"index.html#{topic.name}")
         stills = (item for item in exhibit.first if isinstance(item, viz.Picture))
-        exhibit = next((still for still in stills if _fits(still, WIDE)), None)
-
-    if isinstance(exhibit, viz.Picture) and _fits(exhibit, HALF):
-        own, left = _style_behind(exhibit, style), 72 * HALF[0] + 6
-        beside, _ = _fitted(points, WIDTH - MARGIN - left, ROOM, 22, own)
-        text = beside.placed(1, left, TOP + (ROOM - beside.height) / 3)
-        yield [*_centred(exhibit, 72 * HALF[0], HEIGHT - 72 * HALF[1]), *text], own
-    elif isinstance(exhibit, viz.Table):
-        taken = TABLE_ROW * (len(exhibit.rows) + 2 + bool(exhibit.note))
-        yield from _above(points, exhibit, taken, style)
-    elif isinstance(exhibit, viz.Picture) and _fits(exhibit, WIDE):
-        yield from _above(points, exhibit, exhibit.points[1], style)
-    else:
-        yield from _points_alone(points, style)
-
-
-def _whole_slides(exhibit: Exhibit | None) -> list[viz.Picture]:
-    """The pictures that leave no room for a title."""
+        return [*points, link], next((still for still in stills if _fits(still, WIDE)), None), []
+    if isinstance(exhibit, viz.Deck):
+        return points, None, exhibit
     if isinstance(exhibit, viz.Picture) and not _fits(exhibit, WIDE):
-        return [exhibit]
-    return list(exhibit) if isinstance(exhibit, viz.Deck) else []
+        return points, None, [exhibit]
+    return points, exhibit, []
 
 
-def _above(
-    points: Sequence[str], below: viz.Picture | viz.Table, taken: float, style: Style
-) -> Iterator[Body]:
-    """The points above something that takes this height. If they do not fit, they get a slide."""
-    own = _style_behind(below, style)
-    text, size = _fitted(points, WIDTH - 2 * MARGIN, HEIGHT - TOP - taken, 22, own)
-    if size < SMALLEST:
-        yield from _points_alone(points, style)
-        text = Scene(0, 0, [])
-    if isinstance(below, viz.Table):
-        below = below.picture((WIDTH / 72, (HEIGHT - TOP - text.height) / 72))
-    yield [*text.placed(1, MARGIN, TOP), *_centred(below, WIDTH, TOP + text.height)], own
-
-
-def _points_alone(points: Sequence[str], style: Style) -> Iterator[Body]:
-    if points:
+def _bodies(points: list[str], shown: Shown, style: Style) -> Iterator[list[Shape]]:
+    """The points beside or above what they are about. If both cannot be read, one comes first."""
+    if isinstance(shown, viz.Picture) and _fits(shown, HALF):
+        left = 72 * HALF[0] + 6
+        text, _ = _fitted(points, WIDTH - MARGIN - left, ROOM, 22, style)
+        beside = text.placed(1, left, TOP + (ROOM - text.height) / 3)
+        yield [*_centred(shown, 72 * HALF[0], HEIGHT - 72 * HALF[1]), *beside]
+    elif shown is not None:
+        if isinstance(shown, viz.Table):
+            taken: float = TABLE_ROW * (len(shown.rows) + 2 + bool(shown.note))
+        else:
+            taken = shown.points[1]
+        text, size = _fitted(points, WIDTH - 2 * MARGIN, HEIGHT - TOP - taken, 22, style)
+        if size < SMALLEST:
+            yield from _bodies(points, None, style)
+            text = Scene(0, 0, [])
+        if isinstance(shown, viz.Table):
+            shown = shown.picture((WIDTH / 72, (HEIGHT - TOP - text.height) / 72))
+        yield [*text.placed(1, MARGIN, TOP), *_centred(shown, WIDTH, TOP + text.height)]
+    elif points:
         text, _ = _fitted(points, WIDTH - 2 * MARGIN, ROOM, 26, style)
-        yield text.placed(1, MARGIN, TOP + (ROOM - text.height) / 4), style
+        yield text.placed(1, MARGIN, TOP + (ROOM - text.height) / 4)
 
 
 def _fitted(
@@ -144,12 +131,6 @@ def _centred(picture: viz.Picture, right: float, top: float) -> list[Shape]:
     spare = HEIGHT - top - still.height
     shapes = still.placed(1, (right - still.width) / 2, top + min(spare, spare / 2))
     return [replace(s, key="subtitle") if s.key == "title" else s for s in shapes]
-
-
-def _style_behind(exhibit: viz.Picture | viz.Table, style: Style) -> Style:
-    """A dark picture needs a dark slide."""
-    theme = exhibit.style.theme
-    return style if theme == style.theme else replace(style, theme=theme)
 
 
 def _fits(picture: viz.Picture, size: tuple[float, float]) -> bool:

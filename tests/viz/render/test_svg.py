@@ -19,6 +19,8 @@ for picture in [
     viz.training_step(model, X[0], y[0])[3],
     viz.forward_table(model, X[0]).picture(),
     viz.function(lambda x: x * x),
+    viz.surface(lambda a, b: a * b, at=(1, 2), title="제목"),
+    viz.decision_boundary(lambda p: p, [[0, 1], [1, 0]], [1, 0]),
 ]:
     assert picture.render("svg") and picture.render("tex") and picture.render("pdf")
 print({"matplotlib", "PIL"} & set(sys.modules))

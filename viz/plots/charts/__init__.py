@@ -2,16 +2,3 @@
 
 from viz.plots.charts.marks import Bar, Dot, Dots, Label, Line, Mark, Panel, Region, arrow
 from viz.plots.charts.plot import Plot
-
-__all__ = [
-    "Bar",
-    "Dot",
-    "Dots",
-    "Label",
-    "Line",
-    "Mark",
-    "Panel",
-    "Plot",
-    "Region",
-    "arrow",
-]
