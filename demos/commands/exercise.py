@@ -38,7 +38,7 @@ def start(name: Annotated[str, typer.Argument(help="Its name, number or file.")]
 @app.command()
 def handout(
     file: Annotated[str, typer.Argument(help="Your exercise.")],
-    folder: Annotated[Path, typer.Option("--output", "-o", help="The folder.")] = Path("handout"),
+    folder: Annotated[Path, typer.Option("--out", "-o", help="The folder.")] = Path("handout"),
 ) -> None:
     """Write the students' copy of your exercise, without its reference."""
     target = _hand_out(file, folder, emptied=True)
@@ -78,7 +78,7 @@ def check(
     """Mark submissions. The exit status is 0 only if all of them pass."""
     from tqdm import tqdm
 
-    from demos.exercises.marking import mark_all
+    from demos.exercises.marking import identify, mark_all
     from demos.exercises.submissions import submissions
 
     chosen = _find(exercise) if exercise else None
@@ -87,6 +87,7 @@ def check(
         files = submissions(expanded(paths), scratch)
         outputs = [(as_csv, csv), (as_gradescope, gradescope)]
         drafts = [(write, _draft(path, stack)) for write, path in outputs if path]
+        identify(files, chosen, for_the_record=bool(drafts))
         is_for_a_student = len(files) == 1 and Path(files[0].file).is_file()
         picture = scratch / "a.png" if is_for_a_student and not (as_json or drafts) else None
         marks = []

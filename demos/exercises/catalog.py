@@ -15,7 +15,7 @@ SOLUTIONS = COURSE.with_name("solutions")
 
 
 class Exercise(NamedTuple):
-    """A file whose docstring starts `name: title`, and that has `EXAMPLES` or `check`."""
+    """A file whose docstring starts `name: title`, and that has `EXAMPLES`, `check` or `parts`."""
 
     name: str
     title: str
@@ -38,7 +38,7 @@ def read(path: Path) -> Exercise | None:
 def _exercise_in(tree: ast.Module, path: Path) -> Exercise | None:
     heading = re.match(r"(\w+): *(.*)", ast.get_docstring(tree) or "")
     defined = definitions(tree)
-    if not heading or defined.keys().isdisjoint({"EXAMPLES", "check"}):
+    if not heading or defined.keys().isdisjoint({"EXAMPLES", "check", "parts"}):
         return None
     number = getattr(getattr(defined.get("NUMBER"), "value", None), "value", None)
     examples = ast.unparse(defined.get("EXAMPLES", ast.Pass()))
@@ -74,24 +74,30 @@ def _refuse_namesake(own: Exercise | None, file: str) -> None:
         )
 
 
-def answered_by(path: Path, file_name: str, only: Exercise | None = None) -> Exercise | None:
+def answered_by(path: Path, file_name: str, only: Exercise | None, strictly: bool) -> Exercise:
     """Go by the file's name, as in kim_cube.py, then by what it defines, then by its docstring.
 
     A copy of a lecturer's own exercise carries its examples, so it can stand for that exercise.
+    But not `strictly`, for whoever edits them could pass with anything.
     """
     tree = parsed(path)
     own, defined = _exercise_in(tree, path), definitions(tree)
     words = f"_{re.sub('[^a-z0-9]+', '_', file_name.lower())}_"
 
-    def evidence(name: str) -> tuple[bool, ...]:
-        return f"_{name.lower()}_" in words, name in defined, bool(own and own.name == name)
+    def evidence(x: Exercise) -> tuple[bool, ...]:
+        return f"_{x.name.lower()}_" in words, x.name in defined, bool(own and own.name == x.name)
 
-    if only:
-        return only if any(evidence(only.name)) else None
-    _refuse_namesake(own, file_name)
-    known = {own.name: own, **course()} if own else course()
-    best = max(known, key=evidence)
-    return known[best] if any(evidence(best)) else None
+    if not only:
+        _refuse_namesake(own, file_name)
+    best = only or max(filter(None, [*course().values(), own]), key=evidence)
+    if not any(evidence(best)):
+        raise LookupError(
+            f"Cannot tell which exercise {file_name} answers. Put the exercise's name in the "
+            "file's name, as in kim_cube.py, or add --exercise NAME."
+        )
+    if strictly and best is own:
+        raise LookupError(f"{best.name} is not in the course. Give its original: --exercise FILE.")
+    return best
 
 
 def parsed(path: Path) -> ast.Module:

@@ -7,9 +7,8 @@ import ast
 import re
 
 from .catalog import Exercise, definitions, parsed
-from .examiner import load
 from .key import Key
-from .probes import Probe, plain
+from .running import load
 
 
 def has_reference(exercise: Exercise) -> bool:
@@ -28,7 +27,8 @@ def handout(exercise: Exercise) -> str:
         numpy = ast.parse("import numpy as np").body
         statements = numpy + [x for x in statements if x in stubs or x in others]
         wanted = numpy + stubs + [x for x in statements if "*" in _bound(x)]
-        rows = "".join(f"    {_written(*example)},\n" for example in key.examples)
+        rows = "".join(f"    {case.as_example()},\n" for case in key.examples)
+        rows = re.sub(r"(?<![\w'.])(inf|nan)\b", r"np.\1", rows)
         ending = f"EXAMPLES = [\n{rows}]"
     else:
         secret = [x for x in statements if "reference" in _bound(x)]
@@ -84,12 +84,6 @@ def _bound(node: ast.AST) -> set[str]:
         case ast.comprehension():
             return set()
     return {name for child in ast.iter_child_nodes(node) for name in _bound(child)}
-
-
-def _written(probe: Probe, out: object) -> str:
-    example = {**probe.inputs, **probe.settings, "out": out}
-    text = repr({name: plain(x) for name, x in example.items()})
-    return re.sub(r"(?<![\w'.])(inf|nan)\b", r"np.\1", text)
 
 
 def _laid_out(statements: list[ast.stmt], ending: str) -> str:

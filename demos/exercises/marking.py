@@ -7,20 +7,23 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from threading import Lock
 from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from .catalog import Exercise, answered_by
-from .marks import Mark, add_problem, blank, total
-from .students import Handed, Student, own_name, students_of
+from .marks import Mark, blank, record, total
+from .running import SOLUTIONS_PACKAGE, explained
+from .students import Student, own_name, students_of
 from .submissions import Submission
 
 # A fork of a server that has NumPy loaded starts far sooner than a new Python.
 PROCESSES: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+PRELOADED = ["demos.cli", __name__, "demos.exercises.examiner", "demos.exercises.stages"]
 STARTING = Lock()  # start() also polls the other processes, and that is not safe across threads
 ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",  # a student's random.py in this folder is not Python's
@@ -28,76 +31,53 @@ ENVIRONMENT = {
     "MPLBACKEND": "agg",  # plt.show() does not wait
     "OPENBLAS_NUM_THREADS": "1",  # every core is busy already
 }
+OWN_EXAMPLES = "marked against its own examples. To use the original's, add --exercise."
 
 
 def mark_all(
-    files: list[Submission], exercise: Exercise | None, timeout: float, picture: Path | None = None
+    files: list[Submission], only: Exercise | None, timeout: float, picture: Path | None = None
 ) -> Iterator[Mark]:
-    """Mark each file against `exercise` or, without one, against the exercise that it answers.
+    """Mark each file against `only` or, without that, against the exercise that it answers.
 
     If the part that fails can draw itself, it does so in `picture`.
     """
-    answered = [_answered(file, exercise) for file in files]
-    students = students_of(
-        [Handed(x.names, not x.skipped, y.name if y else "") for x, y in zip(files, answered)]
-    )
+    students = students_of(files)
     with_an_answer = {student for student, file in zip(students, files) if not file.skipped}
 
-    def mark(file: Submission, answers: Exercise | None, student: Student) -> Mark:
-        chosen = exercise or answers
-        if file.path and chosen:
-            found = _examined(file.path, chosen, timeout, picture)
-            if chosen.path == file.path and not exercise:
-                found["notes"].append(
-                    "marked against its own examples. To use the original's, add --exercise."
-                )
+    def mark(file: Submission, student: Student) -> Mark:
+        exercise = file.path and (only or file.exercise)
+        if file.path and exercise:
+            found = _examined(file.path, exercise, timeout, picture)
+            found["notes"] += [OWN_EXAMPLES] if exercise.path == file.path and not only else []
         else:
-            found = blank() | {"problems": [file.why_not]}
+            found = blank([], file.why_not)
         return {
             "file": file.file,
-            "exercise": chosen and chosen.name,
+            "exercise": exercise and exercise.name,
             "passed": not found["problems"],
             **found,
             "points": total(found["parts"], "points"),
             "possible": total(found["parts"], "possible"),
-            "student": student.name,
-            "id": student.id,
-            "late": student.late,
+            **student._asdict(),
             # A student who handed in nothing but a PDF must not go unnoticed.
-            "skipped": file.skipped and (not student.name or student in with_an_answer),
+            "skipped": file.skipped and (not student.student or student in with_an_answer),
         }
 
-    PROCESSES.set_forkserver_preload(["demos.cli", __name__, "demos.exercises.examiner"])
+    PROCESSES.set_forkserver_preload(PRELOADED)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    with _environment(), ThreadPoolExecutor(cores) as pool:
-        yield from pool.map(mark, files, answered, students)
+    with patch.dict(os.environ, ENVIRONMENT), ThreadPoolExecutor(cores) as pool:
+        yield from pool.map(mark, files, students)
 
 
-@contextmanager
-def _environment() -> Iterator[None]:
-    before = {name: os.environ[name] for name in ENVIRONMENT if name in os.environ}
-    os.environ.update(ENVIRONMENT)
-    try:
-        yield
-    finally:
-        for name in ENVIRONMENT:
-            del os.environ[name]
-        os.environ.update(before)
-
-
-def _answered(file: Submission, exercise: Exercise | None) -> Exercise | None:
-    if not file.path:
-        return None
-    name = own_name(file.names[-1])
-    file.why_not = (
-        f"Cannot tell which exercise {name} answers. Put the exercise's name in the "
-        "file's name, as in kim_cube.py, or add --exercise NAME."
-    )
-    try:
-        return answered_by(file.path, name, exercise)
-    except LookupError as error:
-        file.why_not = str(error)
-        return None
+def identify(files: list[Submission], only: Exercise | None, for_the_record: bool) -> None:
+    """Tell each file's exercise. Marks `for_the_record` never rest on a student's own examples."""
+    for file in files:
+        if not file.path:
+            continue
+        try:
+            file.exercise = answered_by(file.path, own_name(file.names[-1]), only, for_the_record)
+        except LookupError as error:
+            file.why_not = str(error)
 
 
 def _examined(file: Path, exercise: Exercise, timeout: float, picture: Path | None) -> Mark:
@@ -116,17 +96,15 @@ def _examined(file: Path, exercise: Exercise, timeout: float, picture: Path | No
             for line in log.read_bytes().splitlines():
                 mark, is_done = json.loads(line)
     if not is_done and has_ended:
-        add_problem(
-            mark, f"Python stopped, with status {process.exitcode}, before the file was marked."
-        )
+        record(mark, f"Python stopped, with status {process.exitcode}, before the file was marked.")
     elif not is_done:
-        add_problem(mark, f"It did not finish in {timeout:g} seconds. Is there an endless loop?")
+        record(mark, f"It did not finish in {timeout:g} seconds. Is there an endless loop?")
     return mark
 
 
 def _examine(name: str, original: Path, file: Path, log: Path, picture: Path | None) -> None:
     """In the new process. Each line of `log` is the mark so far, and whether it is final."""
-    from .examiner import SOLUTIONS_PACKAGE, explained, load, marked, parts_of
+    from .examiner import marked, parts_of
 
     def keep(mark: Mark, is_done: bool = False) -> None:
         with log.open("a") as lines:
@@ -137,16 +115,14 @@ def _examine(name: str, original: Path, file: Path, log: Path, picture: Path | N
     sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     for stream in (1, 2):
         os.dup2(sys.stdout.fileno(), stream)
-    work = ModuleType("submission")
     try:
-        parts = parts_of(name, load(original, "exercise"), work)
+        parts = parts_of(name, original, work := ModuleType("submission"))
     except Exception as error:
-        problem = f"{original.name} does not run. {explained(error, original)}"
-        keep(blank() | {"problems": [problem]}, True)
+        keep(blank([], f"{original.name} does not run. {explained(error, original)}"), True)
         return
     for hidden in ("exercise", SOLUTIONS_PACKAGE):
         sys.modules[hidden] = None  # type: ignore[assignment]  # makes importing it fail
-    keep(mark := marked(parts, file, work, keep), True)
+    keep(mark := marked(parts, work, file, keep), True)
     for part, entry in zip(parts, mark["parts"]):
         if picture and part.picture and entry["passed"] is False and (drawn := part.picture()):
             drawn.save(picture)

@@ -2,158 +2,136 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Op, Report, Value, check_op, gradients, numeric_slope
+from autodiff import Array, Op, Report, Value, check_op, gradients, number, numeric_slope
 
-from .key import Key, matches
-from .marks import Note, Part
-from .probes import Probe, in_full
-from .shortcuts import shortcut
-
-SOLUTIONS_PACKAGE = "demos.exercises.solutions"
-OWN_WORK = "Write {} in this file, as your own work: importing it does not count."
+from .cases import Case
+from .key import Key
+from .marks import Failure, Note, Part
+from .own_work import imported, shortcut
+from .running import SOLUTIONS_PACKAGE
 
 
 def op_parts(name: str, exercise: ModuleType, work: ModuleType) -> list[Part]:
-    key = Key(name, exercise)
-    answer = Answer(key, work)
-    rules = [Part(f"rule for {x}", 1, answer.rule(x), blocks=False) for x in key.ruled]
-    return [Part("forward", 1, answer.forward()), *rules]
+    answer = Answer(Key(name, exercise), work)
+    rules = [Part(f"rule for {x}", partial(answer.rule, x), blocks=False) for x in answer.key.ruled]
+    return [Part("forward", answer.forward), *rules]
 
 
 class Answer:
     """A student's op, held against the key."""
 
-    def __init__(self, key: Key, work: ModuleType) -> None:
-        self.key, self.name, self.work = key, key.name, work
-        self.random = np.random.default_rng(0)
+    op: Op
 
-    @property
-    def op(self) -> Op:
-        return getattr(self.work, self.name)
+    def __init__(self, key: Key, work: ModuleType) -> None:
+        self.key, self.work = key, work
 
     def forward(self) -> Iterator[Any]:
-        if not isinstance(getattr(self.work, self.name, None), Op):
-            yield f"There is no op called {self.name}. Write `@op` above `def {self.name}`."
-            return
-        home = self.op.forward.__module__
+        name = self.key.name
+        if not isinstance(op := getattr(self.work, name, None), Op):
+            raise Failure(f"There is no op called {name}. Write `@op` above `def {name}`.")
+        self.op, home = op, op.forward.__module__
         if home != self.work.__name__ or home.startswith(SOLUTIONS_PACKAGE):
-            yield OWN_WORK.format(self.name)
-            return
-        cases = [*self.key.examples, *((x, self.key.truth(x)) for x in self.key.probes)]
-        for probe, expected in cases:
-            with _trying(probe):
-                got = probe.through(self.op)
-            if not matches(got, expected):
-                yield (
-                    f"The forward is wrong at {self.name}({probe})\n"
-                    f"  expected {in_full(expected)}\n"
-                    f"  got      {in_full(got)}"
-                )
-                # check_op can tell whether it overflowed.
-                if not np.isfinite(got).all() and "overflow" in self.report.mistakes:
-                    yield self.report
+            raise imported(name, home)
+        for case in self.key.examples + self.key.more:
+            with _trying(case):
+                got = case.through(op)
+            if not case.agrees(got):
+                yield f"The forward is wrong at {name}({case})\n{_against(case.out, got, 9)}"
+                for input in [] if np.isfinite(got).all() else self.key.free[:1]:
+                    found = self._checked(input, self.key.examples[0]).findings
+                    yield from (x for x in found if "overflow" in x.mistakes)
                 return
-
-    @cached_property
-    def report(self) -> Report:
-        """Of check_op, on the first example that fails."""
-        reports = (self._checked(probe) for probe, _ in self.key.examples[:-1])
-        return next((report for report in reports if not report), self.last_report)
-
-    @cached_property
-    def last_report(self) -> Report:
-        return self._checked(self.key.examples[-1][0])
-
-    def _checked(self, probe: Probe) -> Report:
-        return check_op(self.op, *probe.inputs.values(), **probe.settings)
 
     def rule(self, input: str) -> Iterator[Any]:
-        # The student may have given the inputs other names.
-        theirs = dict(zip(self.key.signature.inputs, self.op.signature.inputs))
-        rules = dict(zip(self.key.signature.inputs, self.op.rules))
-        if not rules[input]:
-            sketch = self.op.signature.sketch(theirs[input])
-            yield f"The rule for {theirs[input]} is missing:\n{sketch}"
-            return
-        title = f"The rule {rules[input].__name__}, for input {theirs[input]},"
-        examples = [self.key.as_arrays(probe) for probe, _ in self.key.examples]
-        if rules[input].__module__ != self.work.__name__:
-            yield OWN_WORK.format(f"the rule for {theirs[input]}")
-            return
-        if input in self.key.free and (how := shortcut(self.op, input, examples)):
-            yield f"{title} {how}. Work out its formula."
-            return
-        tried = self.key.probes or examples if input in self.key.free else []
-        slopes = (self._wrong_slope(probe, input) for probe in tried)
-        problem, error = "", None
+        key, op, position = self.key, self.op, self.key.signature.position(input)
+        theirs = op.signature.inputs[position]  # the student may have given it another name
+        if not (rule := op.rules[position]):
+            raise Failure(f"The rule for {theirs} is missing:\n{op.signature.sketch(theirs)}")
+        title = f"The rule {rule.__name__}, for input {theirs},"
+        if rule.__module__ != self.work.__name__:
+            raise imported(title, rule.__module__)
+        if input in key.free and (how := shortcut(op, input, key.examples)):
+            raise Failure(f"{title} {how}. Work out its formula.")
+
         try:
-            problem = next(filter(None, slopes), "")
-        except Exception as raised:
-            error = raised
-        # check_op names the mistake, but is slow. Where the probes found none, one run will do.
-        if all(rules[x] for x in self.key.ruled):
-            is_clean = tried is self.key.probes and not (problem or error) and self.last_report
-            report = self.last_report if is_clean else self.report
-            others = [f"for input {x}," for x in theirs.values() if x != theirs[input]]
-            share = Report(self.name)
-            share.findings = [x for x in report.findings if not any(y in x.text for y in others)]
-            if not share:
-                yield share
-                return
-            if report and report.first_order_only:
-                yield Note(f"the gradient is right, but first order only: {report.notes[-1]}")
-        if error:
-            raise error
-        if problem:
-            yield f"{title} is wrong\n{problem}"
+            for n, case in enumerate(key.examples + key.more if input in key.free else []):
+                if wrong := _wrong_slope(op, case, input, n < len(key.examples)):
+                    raise Failure(f"{title} is wrong{wrong}")
+        except Exception:
+            self._passed_check(input, key.examples)  # which may be able to name the mistake
+            raise
+        # check_op is slow. Where many cases have found nothing, one run will do.
+        is_tried = key.more and input in key.free
+        report = self._passed_check(input, key.examples[-1:] if is_tried else key.examples)
+        if report.first_order_only:
+            yield Note(f"the gradient is right, but first order only: {report.notes[-1]}")
 
-    def _wrong_slope(self, probe: Probe, input: str) -> str:
-        """Try one random direction, and only if that is off look for the entry to blame."""
-        truth = self.key.truth if self.key.reference else lambda x: x.through(self.op)
-        with _trying(probe):
-            x = np.asarray(probe.inputs[input], float)
-            leaf = Value(x)
-            out = Probe({**probe.inputs, input: leaf}, probe.settings).through(self.op)
-            upstream = self.random.integers(11, 30, out.shape) / 10
-            got = np.asarray(gradients(out, upstream)[leaf])
-            slack = 1e-6 * np.max(abs(got), initial=1, where=np.isfinite(got))
+    def _passed_check(self, input: str, examples: list[Case]) -> Report:
+        for example in examples:
+            if not (report := self._checked(input, example)):
+                raise Failure("\n".join(map(str, report.findings)), *report.mistakes)
+        return report
 
-            def true_slope(direction: Array, claimed: float) -> float | None:
-                def along(t: float) -> Any:
-                    return np.vdot(upstream, truth(probe.given(input, x + t * direction)))
+    def _checked(self, input: str, example: Case) -> Report:
+        """check_op on this rule alone. An input that has a default needs none."""
+        alone, position = Op(self.op.forward), self.key.signature.position(input)
+        alone.rules[position] = self.op.rules[position]
+        alone.signature.defaults |= dict.fromkeys(alone.signature.inputs)
+        inputs = (Value(x).data if k in self.key.free else x for k, x in example.inputs.items())
+        return check_op(alone, *inputs, **example.settings)
 
-                slope = numeric_slope(along, 0, claimed)
-                if np.isnan(slope) or np.isclose(slope, claimed, 1e-4, slack):
-                    return None
-                bend = abs(along(1e-6) - 2 * along(0) + along(-1e-6)) / 1e-6
-                return slope if bend < 1e-3 * (1 + abs(slope)) else None  # a kink is not marked
 
-            direction = self.random.uniform(0.5, 1, x.shape) * self.random.choice([-1, 1], x.shape)
-            if true_slope(direction, float(np.vdot(got, direction))) is None:
-                return ""
-            for index in np.ndindex(x.shape):
-                direction = np.zeros(x.shape)
-                direction[index] = 1
-                if (slope := true_slope(direction, float(got[index]))) is not None:
-                    return (
-                        f"  at {probe}, with upstream grad = {in_full(upstream)}\n"
-                        f"  expected {slope:.6g}{f' in entry {list(index)}' if index else ''}\n"
-                        f"  got      {got[index]:.6g}"
-                    )
-        return ""
+def _wrong_slope(op: Op, case: Case, input: str, is_example: bool) -> str:
+    """Try one random direction, and only if that is off look for the entry to blame."""
+    x, random = np.asarray(case.inputs[input], float), np.random.default_rng(0)
+    with _trying(case):
+        out = case.given(input, leaf := Value(x)).through(op)
+        upstream = random.integers(11, 30, out.shape) / 10
+        got = np.asarray(gradients(out, upstream)[leaf])
+    slack = 1e-6 * np.max(abs(got), initial=1, where=np.isfinite(got))
+
+    def true_slope(direction: Array, claimed: float) -> float | None:
+        """None if it is as claimed, and on a kink, where any number will do."""
+
+        def along(t: float) -> Any:
+            return np.vdot(upstream, case.given(input, x + t * direction).through(op))
+
+        slope = numeric_slope(along, 0, claimed)
+        if np.isnan(slope) or abs(slope - claimed) <= 1e-5 * abs(slope) + slack:
+            return None
+        h = 1e-6 + 3e-5 * np.max(abs(x * direction))  # a rule may find its kink with np.isclose
+        bend = abs(along(h) - 2 * along(0) + along(-h)) / h
+        return slope if bend < 1e-3 * (1 + abs(slope)) else None
+
+    direction = random.uniform(0.5, 1, x.shape) * random.choice([-1, 1], x.shape)
+    if true_slope(direction, float(np.vdot(got, direction))) is not None:
+        for index in np.ndindex(x.shape):
+            direction = np.zeros(x.shape)
+            direction[index] = 1
+            if (slope := true_slope(direction, float(got[index]))) is not None:
+                where = f" in entry {list(index)}" if index else ""
+                at = f"at {case}, with upstream grad = {upstream.tolist()}"
+                return f"{where}\n  {at}\n{_against(slope, got[index], 6)}"
+    return f"\n  at {case}, it gives nan." if is_example and np.isnan(got).any() else ""
+
+
+def _against(expected: Any, got: Any, digits: int) -> str:
+    def whole(x: Any) -> str:
+        return f"[{', '.join(map(whole, x))}]" if np.iterable(x) else number(x, digits)
+
+    return f"  expected {whole(expected)}\n  got      {whole(got)}"
 
 
 @contextmanager
-def _trying(probe: Probe) -> Iterator[None]:
+def _trying(case: Case) -> Iterator[None]:
     try:
-        with np.errstate(all="ignore"):
-            yield
+        yield
     except Exception as error:
-        error.add_note(f"  with {probe}")
+        error.add_note(f"  with {case}")
         raise

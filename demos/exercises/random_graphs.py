@@ -15,8 +15,15 @@ OPS: dict[str, Callable[[Value, Value], Value]] = {
 }
 
 
-def first_wrong(backward: Callable[[Value], Mapping[Value, float]]) -> Iterator[str]:
-    """The smallest of 600 graphs on which `backward` gives any node a wrong gradient."""
+def first_wrong(
+    backward: Callable[[Value], Mapping[Value, float]], x: Value, usual: dict[str, Value]
+) -> Iterator[str]:
+    """The first of the `usual` graphs of x, or the smallest of 600, that `backward` gets wrong."""
+    for formula, loss in usual.items():
+        given, right = backward(loss)[x], gradients(loss)[x]
+        if not abs(given - right) < 1e-9:
+            yield f"For L = {formula}, at x = {x:g}: dL/dx should be {right:g}, but is {given:g}."
+            return
     chance = random.Random(0)
     for size in sorted([*range(2, 14)] * 50):
         made = {"x": Value(0.5), "y": Value(-0.75)}

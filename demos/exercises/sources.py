@@ -1,7 +1,9 @@
 """The code in a script or a notebook, read alike on every version of Python."""
 
+import codecs
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
@@ -12,10 +14,6 @@ from tokenize import TokenError, generate_tokens
 ENDING = re.compile(r"\.(py|ipynb)(([- ]\(?\d+\)?)?\.(txt|json))?$", re.IGNORECASE)
 RUNS_ITS_CELL = ("time", "capture", "prun", "writefile", "file")  # of IPython's %% magics
 MAGIC = re.compile(r"(\s*)(?:%time\s+(.*)|([\w, ]+=\s*)?[%!?].*|[\w.]+\?+\s*|pip install .*)")
-
-
-class Unreadable(ValueError):
-    """A file that holds no code to run. The message is for the student."""
 
 
 def is_notebook(path: Path) -> bool:
@@ -31,17 +29,26 @@ def cells_of(path: Path) -> list[str]:
         cells = json.loads(path.read_bytes())["cells"]
         return [_python("".join(x["source"])) for x in cells if x["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise Unreadable("The notebook is damaged. Save it again from Jupyter or Colab.") from None
+        raise ValueError("The notebook is damaged. Save it again from Jupyter or Colab.") from None
 
 
 def _text(data: bytes) -> str:
-    """Comments may be in any encoding, since they are not marked."""
-    mended = re.sub(rb"#.*", lambda comment: comment[0].decode(errors="ignore").encode(), data)
-    if b"\0" not in data:  # as UTF-16 has
-        for attempt in (data, mended):
-            with suppress(SyntaxError, UnicodeDecodeError):
-                return decode_source(attempt)
-    raise Unreadable("The file is not in UTF-8. Save it again with that encoding.")
+    with suppress(SyntaxError, UnicodeDecodeError):
+        return decode_source(data)  # UTF-8, or what its first lines declare
+    return re.sub(r"\r\n?", "\n", decoded(data))
+
+
+def decoded(data: bytes) -> str:
+    """macOS writes UTF-8 letter by letter, and Windows UTF-16 or its own code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    with suppress(UnicodeDecodeError):
+        return unicodedata.normalize("NFC", data.decode())
+    with suppress(UnicodeDecodeError):
+        # cp949 would also make a syllable of the "ül" in Müller, so ask for a common one.
+        if re.search("[가-힣]", data.decode("euc-kr", "ignore")):
+            return data.decode("cp949")
+    return data.removeprefix(codecs.BOM_UTF8).decode("cp850")
 
 
 def _python(cell: str) -> str:

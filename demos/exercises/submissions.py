@@ -1,18 +1,17 @@
 """Every file that was handed in, out of its folders and zips, or the reason why it is no answer."""
 
 import os
-import re
 import shutil
-import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from .sources import ENDING
+from .catalog import Exercise
+from .sources import ENDING, decoded
 
 MB = 10**6
 LARGEST_ZIP, MOST_FILES, DEEPEST = 500 * MB, 20_000, 4  # unpacked, with the zips inside it
@@ -22,17 +21,22 @@ NOT_CODE = "It is not a .py file, a notebook or a zip."
 HIDDEN = "Its name starts with . or __, as those of hidden and system files do."
 
 
-@dataclass
+@dataclass(eq=False)
 class Submission:
     file: str  # as it is shown; for a file in a zip, class.zip/kim/cube.py
     path: Path | None = None  # where it can be read, if it is to be marked
     why_not: str = ""
     skipped: bool = False  # it is no answer, so that it cannot be marked is no failure
+    exercise: Exercise | None = None  # the one that it plainly answers
 
     @property
+    def answers(self) -> str:
+        return self.exercise.name if self.exercise else ""
+
+    @cached_property
     def names(self) -> list[str]:
         """Of its folders and zips, and then its own."""
-        return [_decoded(os.fsencode(name)) for name in Path(self.file).parts]
+        return [decoded(os.fsencode(name)) for name in Path(self.file).parts]
 
 
 def submissions(paths: Iterable[Path], scratch: Path) -> list[Submission]:
@@ -149,16 +153,5 @@ class Unpacker:
 
 def _name_of(member: ZipInfo) -> str:
     is_utf8 = member.flag_bits & 0x800
-    name = _decoded(member.orig_filename.encode("utf-8" if is_utf8 else "cp437"))
+    name = decoded(member.orig_filename.encode("utf-8" if is_utf8 else "cp437"))
     return name.replace("\\", "/").lstrip("/")
-
-
-def _decoded(name: bytes) -> str:
-    """macOS writes UTF-8 without saying so, letter by letter. Windows writes its own code page."""
-    with suppress(UnicodeDecodeError):
-        return unicodedata.normalize("NFC", name.decode())
-    with suppress(UnicodeDecodeError):
-        # cp949 would also make a syllable of the "ül" in Müller, so ask for a common one.
-        if re.search("[가-힣]", name.decode("euc-kr", "ignore")):
-            return name.decode("cp949")
-    return name.decode("cp850")

@@ -8,7 +8,7 @@ from types import ModuleType
 from autodiff import Op
 
 from .catalog import find
-from .examiner import load, marked, parts_of
+from .examiner import marked, parts_of
 from .marks import messages
 
 
@@ -24,21 +24,19 @@ def assert_passes(
     the calling notebook or module is marked. With `part`, only that one has to pass.
     """
     __tracebackhide__ = True  # pytest then points at the caller
-    found = find(os.fspath(exercise))
-    module, unread = ModuleType("marked_work"), None
+    found, module, file = find(os.fspath(exercise)), ModuleType("marked_work"), None
     if isinstance(work, Op):
         module.__name__ = work.forward.__module__
         setattr(module, found.name, work)
     elif work is None or isinstance(work, ModuleType):
         module = work or sys.modules[sys._getframe(1).f_globals["__name__"]]
     else:
-        module.__file__, unread = str(Path(work).expanduser()), module
-    parts = parts_of(found.name, load(found.path, "marked_exercise"), module)
-    names = [x.name for x in parts]
+        file = Path(work).expanduser()
+    parts = parts_of(found.name, found.path, module)
     if part is not None:
-        if part not in names:
+        if part not in (names := [x.name for x in parts]):
             raise LookupError(f"{found.name} has no part {part!r}. Choose from: {names}.")
         parts = [x for x in parts[: names.index(part)] if x.blocks] + [parts[names.index(part)]]
-    mark = marked(parts, Path(getattr(module, "__file__", "")), unread)
+    mark = marked(parts, module, file)
     if mark["problems"]:
         raise AssertionError("\n".join(messages(mark)))

@@ -9,7 +9,9 @@ from types import ModuleType
 
 from autodiff import Op, check_op
 from demos.exercises import catalog
-from demos.exercises.examiner import examine, explained, load
+from demos.exercises.examiner import marked, parts_of
+from demos.exercises.marks import messages
+from demos.exercises.running import explained, load
 from viz.playground import Host
 
 MOST_PRINTED = 2000  # characters
@@ -56,7 +58,6 @@ def _verdict(op: Op, work: ModuleType, path: Path) -> tuple[bool, str]:
     if not heading or heading.name != op.name:
         report = check_op(op)
         return bool(report), str(report)
-    exercise = load(catalog.course().get(op.name, heading).path, "exercise")
-    result = examine(op.name, exercise, work)
-    lines = [f"{op.name}: {'FAILED' if result['problems'] else 'passed'}", *result["problems"]]
-    return not result["problems"], "\n".join([*lines, *result["notes"]])
+    mark = marked(parts_of(op.name, catalog.course().get(op.name, heading).path, work), work)
+    lines = [f"{op.name}: {'FAILED' if mark['problems'] else 'passed'}", *messages(mark)]
+    return not mark["problems"], "\n".join(lines)

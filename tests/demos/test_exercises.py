@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 from autodiff import check_op
 from demos.cli import app
 from demos.exercises import catalog
-from demos.exercises.examiner import load
 from demos.exercises.key import Key
+from demos.exercises.running import load
 
 COURSE = catalog.course()
 BUGS = [name for name in COURSE if name.startswith("bug_")]
@@ -118,11 +118,11 @@ def test_the_reference_values_are_pytorchs(name):
         out = reference(*inputs, **{x: example[x] for x in signature.settings if x in example})
         np.testing.assert_allclose(example["out"], out.numpy(), rtol=1e-8)
     key = Key(name, load(COURSE[name].path, "marked_exercise"))
-    assert len(key.probes) > 30
-    for probe in key.probes:
+    assert len(key.more) > 30
+    for case in key.more:
         inputs = torch.broadcast_tensors if name == "huber" else lambda *xs: xs
-        out = reference(*inputs(*map(torch.tensor, probe.inputs.values())), **probe.settings)
-        np.testing.assert_allclose(key.truth(probe), out.numpy(), rtol=1e-7, atol=1e-8)
+        out = reference(*inputs(*map(torch.tensor, case.inputs.values())), **case.settings)
+        np.testing.assert_allclose(case.out, out.numpy(), rtol=1e-7, atol=1e-8)
 
 
 @pytest.mark.parametrize("name", BUGS)
@@ -175,8 +175,6 @@ def test_no_bad_file_stops_the_rest():
         "killed": ("import os; os._exit(0)", "Python stopped"),
         "stdin": ("input()", "waits for input()"),
         "empty": ("", "no op called cube"),
-        "utf16": (CUBE.encode("utf-16"), "not in UTF-8"),
-        "cp949": ((CUBE + "print('세제곱')").encode("cp949"), "not in UTF-8"),
         "import": ("from demos.exercises.solutions.cube import cube", "own work"),
         "borrow": (
             f"import runpy\ncube = runpy.run_path({str(SOLUTIONS / 'cube.py')!r})['cube']",
@@ -196,13 +194,6 @@ def test_no_bad_file_stops_the_rest():
     assert "Cannot tell which exercise" in found["notes"]["problems"][0]
 
 
-def test_a_file_that_hangs_is_stopped():
-    folder = hand_in({"a_cube.py": "import time; time.sleep(600)", "b_cube.py": CUBE})
-    result = run("check", folder, "--timeout", 5)
-    assert result.exit_code == 1
-    assert "did not finish in 5 seconds" in result.stdout and "1 of 2 passed" in result.stdout
-
-
 def test_a_softplus_that_overflows_is_told_so():
     naive = (SOLUTIONS / "softplus.py").read_text().replace("logaddexp(0, x)", "log(1 + np.exp(x))")
     assert marks(hand_in({"softplus.py": naive}))["softplus"]["mistakes"] == ["overflow"]
@@ -219,13 +210,18 @@ def test_a_lecturers_exercise_is_one_file():
     assert all("own examples" in mark["notes"][0] for mark in marks(folder).values())
     found = marks(folder, "--exercise", original)
     assert (found["kim"]["passed"], found["lee"]["passed"]) == (True, False)
+    for mark in marks(folder, "--csv", "marks.csv").values():
+        assert not mark["points"] and "--exercise FILE" in mark["problems"][0]
 
 
-def test_a_comment_in_another_encoding_does_not_fail_a_right_answer():
+def test_another_encoding_does_not_fail_a_right_answer():
     files = {
         "cube_first.py": f"# 세제곱\n{CUBE}".encode("cp949"),
         "homework.py": f"{CUBE}# 세제곱\n".encode("cp949"),
         "cube_declared.py": f"# coding: cp949\n{CUBE}print('세제곱')".encode("cp949"),
         "cube_bom.py": CUBE.encode("utf-8-sig"),
+        "cube_wide.py": CUBE.encode("utf-16"),
+        "cube_korean.py": CUBE.replace("grad", "기울기").encode("cp949"),
+        "cube_western.py": f'"""3·x²"""\n{CUBE}'.encode("cp1252"),
     }
-    assert [mark["problems"] for mark in marks(hand_in(files)).values()] == [[]] * 4
+    assert [mark["problems"] for mark in marks(hand_in(files)).values()] == [[]] * 7

@@ -18,7 +18,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from autodiff import Value, gradients
+from autodiff import Value
 
 
 def walk_order(root: Value) -> list[Value]:
@@ -58,12 +58,7 @@ def check(work: Any) -> Iterator[str]:
         "tanh(h) + h, with h = x/4": h.tanh() + h,
         "sin(exp(h))*h + exp(sin(h)), with h = x/4": h.exp().sin() * h + h.sin().exp(),
     }
-    for formula, loss in graphs.items():
-        got, expected = work.backward(loss)[x], gradients(loss)[x]
-        if not abs(got - expected) < 1e-9:
-            yield f"For L = {formula}, at x = 2: dL/dx should be {expected:g}, but is {got:g}."
-            return
-    yield from first_wrong(work.backward)
+    return first_wrong(work.backward, x, graphs)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from autodiff import Value, gradients, nodes
+from autodiff import Value, nodes
 
 
 def backward(root: Value) -> dict[Value, float]:
@@ -44,12 +44,7 @@ def check(work: Any) -> Iterator[str]:
     x = Value(2.0)
     h = 3 * x
     graphs = {"x*x": x * x, "x + sin(x)": x + x.sin(), "h*h + h, with h = 3x": h * h + h}
-    for formula, loss in graphs.items():
-        got, expected = work.backward(loss)[x], gradients(loss)[x]
-        if not abs(got - expected) < 1e-9:
-            yield f"For L = {formula}, at x = 2: dL/dx should be {expected:g}, but is {got:g}."
-            return
-    yield from first_wrong(work.backward)
+    return first_wrong(work.backward, x, graphs)
 
 
 if __name__ == "__main__":

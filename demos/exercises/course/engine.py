@@ -307,10 +307,10 @@ def show(what, got, wanted):
 NUMBER = 16
 
 
-def check(work):
-    from demos.exercises.stages import parts
+def parts(work):
+    from demos.exercises import stages
 
-    return parts(work)
+    return stages.parts(work)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,16 @@
 """The checks of the course `engine`, a part for each stage.
 
-bench.py runs a few lines on the student's engine and on ours, and compares. values.py has the
-stages that build the engine, and networks.py those that use it.
+bench.py runs a few lines on the student's engine and on the solution, and compares. values.py has
+the stages that build the engine, and networks.py those that use it.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from types import ModuleType
 
-from autodiff import Report
-
-from ..marks import Note, Part
+from ..marks import Failure, Note, Part
 from . import networks, values
-from .bench import Bench, Failure
+from .bench import Bench
 
 STAGES: dict[str, Callable[[Bench], None]] = {
     "a Value that remembers": values.remembering,
@@ -30,15 +29,13 @@ STAGES: dict[str, Callable[[Bench], None]] = {
 def parts(work: ModuleType) -> Iterator[Part]:
     bench = Bench(work)
 
-    def problems(number: int, stage: Callable[[Bench], None]) -> Iterator[Report | Note]:
-        report = Report(f"stage {number}")
+    def problems(number: int, stage: Callable[[Bench], None]) -> Iterator[object]:
         try:
             stage(bench)
         except Failure as failure:
-            report.fail(failure.text, failure.mistakes)
-            report.fail(f"Hints for this stage are near the end of the file, in stage_{number}.")
+            yield failure
+            yield f"Hints for this stage are near the end of the file, in stage_{number}."
         yield from map(Note, bench.notes)
-        yield report
 
     for number, (title, stage) in enumerate(STAGES.items(), 1):
-        yield Part(f"{number}. {title}", 1, problems(number, stage), bench.picture)
+        yield Part(f"{number}. {title}", partial(problems, number, stage), picture=bench.picture)

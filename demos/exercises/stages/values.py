@@ -10,7 +10,7 @@ import numpy as np
 
 from autodiff import is_foreign
 
-from .bench import Bench, differing, is_same
+from .bench import Bench
 
 # No two are alike, and none is 0 or 1, so that no wrong rule is right by chance.
 LEAVES = {"a": 2.0, "b": -3.0, "c": 7.0, "d": -5.0, "x": 3.0, "w": -2.5, "k": 4.0, "t": 0.8}
@@ -21,13 +21,13 @@ def lines(*steps: str) -> str:
     """These steps, after a line that makes the leaves that they use."""
     used = [name for name in LEAVES if re.search(rf"\b{name}\b", " ".join(steps))]
     leaves = ", ".join(f"Value({LEAVES[name]})" for name in used)
-    return "\n".join([f"{', '.join(used)} = {leaves}", *steps])
+    return "\n".join([f"{', '.join(used)} = {leaves}", *steps] if used else steps)
 
 
 def alone_and_forked(bench: Bench, *formulas: str) -> None:
     """Each under an upstream gradient that is not 1, and then used twice."""
     for formula in formulas:
-        bench.compare(lines(f"L = {formula}"), grads=False)
+        bench.compare(lines(f"L = {formula}"))
         bench.compare(lines(f"y = {formula}", "L = y * k", BACKWARD))
     for formula in formulas:
         bench.compare(lines(f"y = {formula}", f"z = {formula}", "L = y * k + z", BACKWARD))
@@ -39,20 +39,19 @@ def remembering(bench: Bench) -> None:
     for field in ("data", "grad", "_prev", "_op"):
         bench.expect(hasattr(a, field) and hasattr(L, field), f"A Value should have .{field}.")
     for name, data in {"a": 2.5, "b": -3, "L": -7.5}.items():
-        node = scope[name]
-        bench.expect(is_same(node.data, data), differing(f"{name}.data", data, node.data))
-        bench.expect(is_same(node.grad, 0), differing(f"{name}.grad", 0, node.grad))
+        bench.expect_same(f"{name}.data", scope[name].data, data)
+        bench.expect_same(f"{name}.grad", scope[name].grad, 0)
     is_kept = isinstance(L._prev, set | frozenset | list | tuple)
     is_kept = is_kept and sorted(map(id, L._prev)) == sorted(map(id, (a, b)))
     bench.expect(is_kept, f"L._prev should hold a and b themselves, but is {L._prev!r:.80}.")
     bench.expect(not a._prev, "a was made from nothing, so a._prev should be empty.")
     bench.expect(L._op == "*", f"L._op should be '*', but is {L._op!r}.")
-    bench.so_far = bench.shown
+    bench.so_far = scope, bench.options
 
 
 def adding_and_multiplying(bench: Bench) -> None:
     for steps in (["L = a + b"], ["L = a * b"], ["y = a * b", "L = y + c"], ["L = x * x"]):
-        bench.compare(lines(*steps), grads=False)
+        bench.compare(lines(*steps))
 
 
 def one_step(bench: Bench) -> None:
@@ -92,39 +91,35 @@ def _expect_order(bench: Bench, *steps: str) -> None:
     made = {name: x for name, x in scope.items() if name != "Value" and is_foreign(x) and x._prev}
     calls: list[str] = []
 
-    def listen(step: Any, node: Any = None) -> Any:
-        """A closure belongs to its `node`, and a method is told which."""
+    def listen(step: Any, *own: Any) -> Any:
+        """A closure has its `own` node, and a method is told which."""
 
         def listening(*given: Any) -> Any:
-            calls.extend(
-                name for name, x in made.items() if x is (given[0] if node is None else node)
-            )
+            calls.extend(name for name, x in made.items() if x is (own or given)[0])
             return step(*given)
 
         return listening
 
     with ExitStack() as patches:
-        kind = scope["Value"]
-        if isfunction(method := getattr(kind, "_backward", None)):
-            patches.enter_context(patch.object(kind, "_backward", listen(method)))
+        if isfunction(method := getattr(scope["Value"], "_backward", None)):
+            patches.enter_context(patch.object(scope["Value"], "_backward", listen(method)))
         for node in made.values():
             if not ismethod(node._backward):
                 node._backward = listen(node._backward, node)
-        bench.run(BACKWARD, **{name: x for name, x in scope.items() if name.isalpha()})
+        bench.run(BACKWARD, scope)
     bench.code = lines(*steps, BACKWARD)
     for name, node in reversed(made.items()) if calls else ():
         users = [user for user, x in made.items() if any(node is y for y in x._prev)]
         if name not in calls:
-            fault = f"{name} is left out."
+            fault = f"{name} is left out"
         elif calls.count(name) > 1:
-            fault = f"{name} must go back only once, or what lies behind it is counted again."
+            fault = f"{name} must go back only once, or what lies behind it is counted again"
         elif late := [user for user in users if calls.index(user) > calls.index(name)]:
-            fault = f"{name} must wait for {late[0]}, which has yet to send it a share."
+            fault = f"{name} must wait for {late[0]}, which has yet to send it a share"
         else:
             continue
-        bench.draw(scope["L"], highlight=node, title=fault.removesuffix("."))
         order = f"_backward() was called on {', '.join(calls)}, in that order."
-        raise bench.failure(order, {"wrong order": fault})
+        bench.expect(False, f"{fault}. {order}", "wrong order", highlight=node)
 
 
 def forks(bench: Bench) -> None:
@@ -161,7 +156,7 @@ def arrays(bench: Bench) -> None:
             return f"{name} = Value(np.array({entries}))" if shape else f"{name} = Value({entries})"
 
         start = [*(leaf(name, shape) for name, shape in shapes.items()), f"Y = {formula}"]
-        shape = np.shape(bench.compare("\n".join([*start, "L = Y"]), grads=False)["L"].data)
+        shape = np.shape(bench.compare("\n".join([*start, "L = Y"]))["L"].data)
         end = ["Z = Y * G", "L = Z.sum()"] if shape else ["L = Y * G"]
         bench.compare("\n".join([*start, leaf("G", shape), *end, BACKWARD]))
 

@@ -4,11 +4,14 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from autodiff import check_engine
 from demos.cli import app
 from demos.exercises import catalog, examiner, stages
+from demos.exercises.solutions import engine
 from tests.demos.engine.planted import MISTAKES
 from tests.demos.engine.styles import RIGHT, WRONG
 
@@ -27,7 +30,7 @@ def checked(text):
     """The first stage that fails, what it says, and how to draw its picture."""
     Path("work.py").write_text(text, "utf-8")
     parts = list(stages.parts(work := ModuleType("work")))
-    mark = examiner.marked(parts, Path("work.py"), work)
+    mark = examiner.marked(parts, work, Path("work.py"))
     stage = 1 + sum(bool(part["passed"]) for part in mark["parts"])
     return stage, "\n".join(mark["problems"]), parts[0].picture
 
@@ -55,6 +58,14 @@ def grown(*names):
 
 def test_the_solution_passes_every_stage():
     assert checked(SOLUTION)[:2] == (DONE, "")
+
+
+def test_the_solution_has_arcgrads_own_gradients():
+    """Students' engines are held against it."""
+    W, b = engine.Value(np.array([[1.0, -2], [0.5, 3]])), engine.Value(np.array([[0.1], [-0.7]]))
+    h = engine.sigmoid(W @ W + b) * b - 2 / (3 - W.tanh()) ** 2
+    (L := h.sum() * engine.loss([[engine.Neuron([0.5], 1.0)]], [[2]], [5])).backward()
+    assert check_engine(L)
 
 
 def test_each_stage_passes_before_the_later_ones_are_written():

@@ -27,6 +27,10 @@ WRONG = {
         {"x": "grad*(cube(x + 1e-6) - cube(x - 1e-6))/2e-6"},
         {"x": "grad*((x - 2e-3)**3 - 8*(x - 1e-3)**3 + 8*(x + 1e-3)**3 - (x + 2e-3)**3)/12e-3"},
         {"x": "grad*3*out/x"},
+        {"x": "grad*np.imag((x + 1e-20j)**3)/1e-20"},
+        {"x": "h = 1e-30; grad*((x + 1j*h)**3).imag/h"},
+        {"x": "h = 1e-4*np.maximum(abs(x), 1); grad*((x + h)**3 - (x - h)**3)/(2*h)"},
+        {"x": "grad*3.0001*x**2"},
     ],
     "leaky_relu": [
         {"forward": "np.maximum(x, slope*x)"},
@@ -36,6 +40,10 @@ WRONG = {
         {"forward": "np.where(x > 0, np.minimum(x, 6), slope*x)"},
         {"x": "grad*np.where(x > 0, 1, 0.01)"},
         {"x": "grad*np.where(x > 1e-4, 1, slope)"},
+        {"x": "grad*np.where(out < 0, slope, 1)"},
+        {"forward": "np.where(x > 0, x, (slope or 0.01)*x)"},
+        {"x": "grad*out/x"},
+        {"x": "grad*(leaky_relu(x + 2**-30, slope=slope) - out)*2**30"},
         {"x": "f = lambda x: np.where(x > 0, x, slope*x); grad*(f(x + 1e-7) - f(x))/1e-7"},
     ],
     "softplus": [
@@ -45,6 +53,8 @@ WRONG = {
         {"forward": "np.where(x > 999, x, np.logaddexp(0, np.minimum(x, 50)))"},
         {"x": "grad*np.exp(x)/(1 + np.exp(x))"},
         {"x": "grad*sigmoid(out)"},
+        {"x": "grad*np.where(x > 10, 1, sigmoid(x))"},
+        {"x": "grad*np.where(x < -10, 0, sigmoid(x))"},
         {"x": "grad*(softplus(x + 1e-4) - softplus(x - 1e-4))/2e-4"},
     ],
     "silu": [
@@ -155,6 +165,7 @@ RIGHT = {
         {"x": "grad*(1 - np.exp(-out))"},
         {"x": "grad*np.exp(x - out)"},
         {"x": "grad*(1 + np.tanh(x/2))/2"},
+        {"x": "grad*np.where(x > 20, 1, sigmoid(x))"},
     ],
     "silu": [
         {"forward": "x/(1 + np.exp(-x))"},
@@ -164,6 +175,7 @@ RIGHT = {
     ],
     "hypot": [
         {"forward": "np.abs(x + 1j*y)"},
+        {"y": "z = x + 1j*y; grad*(z/abs(z)).imag"},
         {"forward": "(x*x + y*y)**0.5", "x": "grad*x/out", "y": "grad*y/out"},
         {"x": "grad*np.cos(np.arctan2(y, x))", "y": "grad*np.sin(np.arctan2(y, x))"},
         {"x": "grad*x/(out + 1e-12)", "y": "grad*y/hypot(x, y)"},
@@ -206,6 +218,7 @@ RIGHT = {
         {"forward": "np.array([max(x[i:i + size]) for i in range(0, len(x), size)])"},
         {"x": WINDOWS + "(np.eye(size)[w.argmax(1)]*grad[:, None]).ravel()"},
         {"x": "np.repeat(grad, size)*(x == np.repeat(out, size))"},
+        {"x": "np.repeat(grad, size)*np.isclose(x, np.repeat(out, size))"},
     ],
 }  # fmt: skip
 

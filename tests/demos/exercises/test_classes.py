@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import pytest
 
 from demos.exercises import catalog, submissions
-from demos.exercises.students import Handed, students_of
+from demos.exercises.students import students_of
 
 CUBE = (catalog.SOLUTIONS / "cube.py").read_text(encoding="utf-8")
 HYPOT = (catalog.SOLUTIONS / "hypot.py").read_text(encoding="utf-8")
@@ -85,6 +85,12 @@ def test_a_canvas_download(run):
             "Participant_9_assignsubmission_file_cube.py": "Participant",
             "Default group_assignsubmission_onlinetext/onlinetext.html": "Default group",
         },
+        {
+            "Week 3_mkim2_attempt_2026-10-05-23-41-07_cube.py": "mkim2",
+            "Week 3_mkim2_attempt_2026-10-06-09-01-00.txt": "mkim2",
+            "123-45678 - Anna Huber - Oct 6, 2026 901 AM/cube.py": "Anna Huber",
+            "124-45678 - Lee - Oct 6, 2026 1101 PM - cube.py": "Lee",
+        },
         {"LATE_anon_a1B2c_45678_cube.py": "anon_a1B2c", "anon_12345_678_cube.py": "anon_12345"},
         {"all/kim_cube.py": "kim", "all/Cube-lee.py": "lee", "all/README.md": ""},
         {"all/kim/a/cube.py": "kim", "all/kim/silu.py": "kim", "all/lee.zip/x.pdf": "lee"},
@@ -95,11 +101,11 @@ def test_a_canvas_download(run):
 )
 def test_whose_file_it_is(expected):
     def handed(file):
-        exercise = next((name for name in ("cube", "silu") if name in file.lower()), "")
-        return Handed(file.split("/"), bool(exercise), exercise)
+        exercise = next((x for x in catalog.course().values() if x.name in file.lower()), None)
+        return submissions.Submission(file, skipped=not exercise, exercise=exercise)
 
     found = students_of(list(map(handed, expected)))
-    assert [student.name for student in found] == list(expected.values())
+    assert [student.student for student in found] == list(expected.values())
 
 
 def test_a_file_that_is_no_answer_is_listed_and_fails_nobody(run, marks):

@@ -105,13 +105,23 @@ def test_probes_stay_where_the_op_has_a_meaning(inputs, forward, same, rule, exa
     assert_passes("own.py", "kim.py")
 
 
-@pytest.mark.parametrize("kink", [-5.3, 0.123, 2.0, 7.1])
+def test_an_input_that_needs_no_rule_hides_no_mistake():
+    text = "from autodiff import op\n@op\ndef f(p, y): return (p - y)**2\n"
+    text += "@f.wrt('p')\ndef f_dp(grad, out, p, y): return grad * 2 * (p - y)\n"
+    write(own=f'"""f: any"""\n{text}EXAMPLES = [{{"p": 3, "y": 1, "out": 4}}]')
+    write(right=text, wrong=text.replace("2 * (p - y)", "2 * (y - p)"))
+    assert_passes("own.py", "right.py")
+    with pytest.raises(AssertionError, match="mistake: sign"):
+        assert_passes("own.py", "wrong.py")
+
+
+@pytest.mark.parametrize("kink", [-5.3, 0.123, 2.0, 7.1, 20, -255])
 @pytest.mark.parametrize(
     "shape", ["1.0 * (x > {})", "abs(x - {})", "np.maximum(x - {}, 0)**2 * 50"]
 )
 def test_a_kink_is_found_wherever_it_is(kink, shape):
     op = "import numpy as np\nfrom autodiff import op\n@op\ndef f(x): return {}\n"
-    right = f"np.sin(x) + {shape.format(kink)}"
+    right = f"np.{'sin' if abs(kink) < 8 else 'tanh'}(x) + {shape.format(kink)}"
     beside = f"np.where(abs(x - {kink} - 0.001) < 0.0005, 99, {right})"
     rule = "f.wrt('x')(lambda grad, out, x: grad)\n"
     write(own=f'"""f: kinked"""\n{op.format(right)}{rule}reference = f\nEXAMPLES = [{{"x": 1}}]')
@@ -172,19 +182,19 @@ def test_a_lecturers_file_wins_over_the_courses_exercise(run, marks):
     assert "no file 'cube.py'" in run("check", "mine.py", "--exercise", "cube.py").stderr
 
 
-@pytest.mark.parametrize(
-    ("end", "said"),
-    [("1 / 0", "ZeroDivision"), ("os._exit(3)", "status 3"), ("time.sleep(99)", "in 3 seconds")],
-)
-def test_messages_before_a_crash_are_kept(end, said, marks):
+def test_a_crash_or_a_hang_keeps_the_messages_before_it_and_stops_nobody_else(marks):
+    ends = {"time.sleep(99)": "in 3 seconds", "1 / 0": "ZeroDivision", "os._exit(3)": "status 3"}
     write(own='"""own: two steps"""\ndef check(work):\n    yield "first"\n    work.f()')
-    write(kim=f"import os, time\ndef f():\n    {end}")
-    first, second = marks("kim.py", "--exercise", "own.py", "--timeout", 3)[0]["problems"]
-    assert first == "first" and said in second
+    texts = {f"kim{n}": f"import os, time\ndef f():\n    {end}" for n, end in enumerate(ends)}
+    found = marks(*write(**texts), "--exercise", "own.py", "--timeout", 3)
+    for mark, said in zip(found, ends.values(), strict=True):
+        first, second = mark["problems"]
+        assert first == "first" and said in second
 
 
 def test_parts_of_ones_own_with_a_picture(run, marks):
     write(own='''"""own: three parts"""
+from functools import partial
 from demos.exercises.marks import Part
 class Picture:
     def save(self, path):
@@ -192,8 +202,8 @@ class Picture:
 def has(work, name):
     if not hasattr(work, name):
         yield f"{name} is missing"
-def check(work):
-    return [Part(name, 1, has(work, name), Picture) for name in "abc"]
+def parts(work):
+    return [Part(name, partial(has, work, name), picture=Picture) for name in "abc"]
 POINTS = 10
 ''', kim="a = c = 1", lee="(")  # fmt: skip
     kim, lee = marks("kim.py", "lee.py", "--exercise", "own.py")

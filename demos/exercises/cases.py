@@ -1,54 +1,63 @@
-"""Seeded calls on which to hold an op against its reference, grown from an exercise's examples."""
+"""Calls with their results, on which to try an op: many seeded ones, grown from a few examples."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from autodiff import Array, number
+from autodiff import Array
 
 SCALES = (1, 3, 0.3, 10, 0.01, 100, 1000)
+CUTS = (5.5, -5.5, 10.5, -10.5)  # just past where a curve is often cut short
+REACHES = (8, 64, 512)  # how far from 0 kinks are looked for, on ever coarser grids
 BESIDE = (0, 0.3, -0.3, 0.03, -0.03, 1e-3, -1e-3, 1e-5, -1e-5)  # how far from a kink
 
 
-class Probe(NamedTuple):
+class Case(NamedTuple):
     inputs: dict[str, Any]
     settings: dict[str, Any]
+    out: Any = None
 
     def through(self, f: Callable[..., Any]) -> Any:
         return f(*self.inputs.values(), **self.settings)
 
-    def given(self, name: str, x: Any) -> "Probe":
-        return Probe({**self.inputs, name: np.array(x, float)[()]}, self.settings)
+    def given(self, name: str, x: Any) -> "Case":
+        return Case({**self.inputs, name: x}, self.settings)
 
-    def with_entry(self, name: str, index: int, entry: float) -> "Probe":
+    def with_first(self, name: str, entry: float) -> "Case":
         x = np.array(self.inputs[name], float)
-        x.flat[index] = entry
-        return self.given(name, x)
+        x.flat[0] = entry
+        return self.given(name, x[()])
+
+    def agrees(self, got: Any) -> bool:
+        """Where the result itself is not finite, anything will do."""
+        if np.shape(got) != np.shape(self.out):
+            return False
+        return bool((np.isclose(got, self.out, 1e-6, 1e-8) | ~np.isfinite(self.out)).all())
+
+    def as_example(self) -> dict[str, Any]:
+        return {k: _plain(x) for k, x in (self.inputs | self.settings | {"out": self.out}).items()}
 
     def __str__(self) -> str:
         """As the arguments of a call, to paste into Python."""
-        return ", ".join(f"{k}={plain(x)!r}" for k, x in (self.inputs | self.settings).items())
+        return ", ".join(f"{k}={_plain(x)!r}" for k, x in (self.inputs | self.settings).items())
 
 
-def plain(x: Any) -> Any:
+def _plain(x: Any) -> Any:
     """With lists for arrays."""
     if isinstance(x, list):
-        return list(map(plain, x))
+        return list(map(_plain, x))
     return x.tolist() if isinstance(x, np.ndarray | np.generic) else x
 
 
-def in_full(x: Any) -> str:
-    return f"[{', '.join(map(in_full, x))}]" if np.iterable(x) else number(x, 9)
-
-
-def probes(
-    examples: list[Probe],
+def grown(
+    examples: list[Case],
     free: list[str],
     defaults: dict[str, Any],
-    truth: Callable[[Probe], Array],
-) -> Iterator[Probe]:
+    truth: Callable[[Case], Array],
+) -> Iterator[Case]:
     """Other numbers in the `free` inputs, other settings and other lengths, then each kink.
 
     `truth` is nan where the reference refuses, and such calls are left out.
@@ -58,9 +67,9 @@ def probes(
     shapes = {tuple(np.shape(example.inputs[name]) for name in free) for example in examples}
     stretches = len(shapes) > 1 and len(free) == len(examples[0].inputs)
 
-    def drawn(example: Probe, settings: dict[str, Any], scale: float, times: int) -> Probe:
+    def drawn(example: Case, settings: dict[str, Any], scale: float, times: int = 1) -> Case:
         """A scale of 0 gives halves, which tie with each other and land right on kinks."""
-        probe = Probe(example.inputs, settings)
+        case = Case(example.inputs, settings)
         for key, x in settings.items():  # a length stays a multiple of a window's size
             times *= x if type(x) is int and 0 < x < 9 and x != example.settings.get(key) else 1
         for name in free:
@@ -68,31 +77,30 @@ def probes(
             shape = [n * times if n > 1 and stretches else n for n in np.shape(usual)]
             halves = random.integers(-4, 5, shape) / 2
             x = scale * random.normal(size=shape).round(3) if scale else halves
-            probe = probe.given(name, np.round(x, 6))
-        if not np.isfinite(truth(probe)).all():  # off the domain, as for a logarithm
+            case = case.given(name, np.round(x, 6))
+        if not np.isfinite(truth(case)).all():  # off the domain, as for a logarithm
             for name in (name for name in free if np.min(example.inputs[name]) >= 0):
-                probe = probe.given(name, abs(probe.inputs[name]))
-        return probe
+                case = case.given(name, abs(case.inputs[name]))
+        return case
 
-    def candidates() -> Iterator[Probe]:
-        variations = list(_other_settings(examples, defaults))
-        for example, scale, times in product(examples, (*SCALES, 0, 0), (1, 2)):
-            yield drawn(example, example.settings, scale, times)
-        for example in examples:
-            zeros = {name: np.zeros(np.shape(example.inputs[name])) for name in free}
-            yield Probe(example.inputs | zeros, example.settings)
-        for settings, example, scale in product(variations, examples, (*SCALES[:4], 0)):
-            yield drawn(example, settings, scale, 1)
-        smallest = min(examples, key=lambda x: sum(np.size(x.inputs[name]) for name in free))
-        for settings, name in product([smallest.settings, *variations], free):
-            start = drawn(smallest, settings, 0, 1)
-            for kink in _kinks(lambda x: truth(start.with_entry(name, 0, x))):  # noqa: B023
-                yield from (start.with_entry(name, 0, round(kink + by, 9)) for by in BESIDE)
+    variations = list(_other_settings(examples, defaults))
+    cases = [drawn(x, x.settings, *how) for x, *how in product(examples, (*SCALES, 0, 0), (1, 2))]
+    for example in examples:
+        zeros = {name: np.zeros(np.shape(example.inputs[name]))[()] for name in free}
+        cases.append(Case(example.inputs | zeros, example.settings))
+    cases += [drawn(*how) for how in product(examples, variations, (*SCALES[:4], 0))]
+    smallest = min(examples, key=lambda x: sum(np.size(x.inputs[name]) for name in free))
+    start = drawn(smallest, smallest.settings, 0)
+    cases += [start.with_first(name, x) for name in free for x in CUTS]
+    for settings, name in product([smallest.settings, *variations], free):
+        moved = partial(drawn(smallest, settings, 0).with_first, name)
+        for reach in REACHES:
+            kinks = _kinks(lambda x: truth(moved(x)), reach)  # noqa: B023
+            cases += [moved(round(kink + by, 9)) for kink in kinks for by in BESIDE]
+    return (case._replace(out=out) for case in cases if np.isfinite(out := truth(case)).any())
 
-    return (probe for probe in candidates() if np.isfinite(truth(probe)).any())
 
-
-def _other_settings(examples: list[Probe], defaults: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _other_settings(examples: list[Case], defaults: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Each setting in turn takes its other values."""
     usual = {**defaults, **examples[0].settings}
     for name, x in usual.items():
@@ -111,7 +119,7 @@ def _other_settings(examples: list[Probe], defaults: dict[str, Any]) -> Iterator
             yield {**examples[0].settings, name: other}
 
 
-def _kinks(f: Callable[[float], Array]) -> Iterator[float]:
+def _kinks(f: Callable[[float], Array], reach: int) -> Iterator[float]:
     """Where `f`, its slope or its bend jumps. Zoom in: only a kink stays rough."""
 
     def roughness(xs: Array) -> Array:
@@ -119,11 +127,11 @@ def _kinks(f: Callable[[float], Array]) -> Iterator[float]:
         rough = np.nan_to_num(abs(np.diff(ys, 4)), posinf=0)
         return np.where(rough > 1e-14 * np.nanmax(abs(ys), initial=1), rough, 0)  # over rounding
 
-    grid = np.linspace(-8, 8, 65)
-    coarse = roughness(grid)
+    grid = np.linspace(-reach, reach, 65)
+    coarse = roughness(grid) * (abs(grid[2:-2]) >= reach // 64 * 8)  # a finer grid had the middle
     for _ in range(4):
         peak = int(coarse.argmax())
-        at, step, height = grid[peak + 2], 0.25, coarse[peak]
+        at, step, height = grid[peak + 2], reach / 32, coarse[peak]
         coarse[max(peak - 3, 0) : peak + 4] = 0
         while height and step > 1e-5:
             step /= 4
