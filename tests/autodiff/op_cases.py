@@ -42,6 +42,7 @@ def pytorchs():
     m.softmax_ce = lambda z, y: -(one_hot(y, z) * z.log_softmax(-1)).sum(-1).mean()
     m.categorical_ce = lambda p, y: -(one_hot(y, p) * p.log()).sum(-1).mean()
     m.one_hot = lambda y, classes: f.one_hot(y.long(), classes).double()
+    m.drop_nan = lambda x, untaken: torch.where(untaken & x.isnan(), 0, x)
     m.average = lambda terms: torch.stack(terms).mean(0)
     vars(m).update(more_of_numpy(torch), **for_layers(torch, f))
     return m
@@ -187,6 +188,7 @@ CASES = [
     *cases(calls("concatenate", "[a, b], axis=None"), [((2, 2), (3,)), ((), ())]),
     *cases(["a[None]", "a[...]"], ONE),
     *cases(["a[1, 2, 0]", "a[:, ::2]", "a[[0, 0], :, [1, 1]]", "a[a > 0]"], BLOCK),
+    *cases(calls("drop_nan", "a, a > 0"), ONE),
     *cases(calls("scatter", "a, [[2, 0, 2]], shape=(4,)"), [((3,),)]),
     *cases(calls("sinh cosh arctan exp2 expm1 sign floor ceil atleast_1d atleast_2d", "a"), ONE),
     *cases(calls("tan arcsin arccos", "a"), ONE, -0.9, 0.9),
