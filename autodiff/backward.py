@@ -78,7 +78,8 @@ def clear(graph: list[Value]) -> list[Array]:
     leaves = [end for end in ends if end.op is None and end._requires_grad]
     if len(leaves) < len(ends):  # some are frozen, or come from no_grad()
         check_pass(graph, leaves)
-    LATEST.root, LATEST.weights = graph[-1]._born, [x._born for x in leaves if x._is_weight]
+    LATEST.root = graph[-1]._born
+    LATEST.weights = {leaf._born: leaf.group for leaf in leaves if leaf._is_weight}
     before = [node._grad for node in graph]
     for node in graph:
         if node.op is not None:

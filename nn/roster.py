@@ -1,10 +1,13 @@
-"""Refusing a step by an optimiser whose weights are no longer those that the loss is made of."""
+"""Refusing a step by an optimiser whose weights are not those that the loss is made of."""
 
+from typing import Any
 from weakref import WeakSet, ref
+
+import numpy as np
 
 from autodiff import LATEST, Value, has_gradient, is_watched
 
-from .module import LISTED
+from .module import LISTED, Module
 
 ROSTERS: "WeakSet[Roster]" = WeakSet()  # one for each optimiser that is alive
 REMAKE = "Make the optimizer after the model, and a new one when a layer is replaced or added."
@@ -16,37 +19,63 @@ class Roster:
     def __init__(self, params: list[Value]) -> None:
         self.params, self.made, self.earlier = params, Value(0.0)._born, LATEST.weights
         listed, mine = [(x, x.parameters()) for x in list(LISTED.values())], set(params)
-        self.models = [(ref(x), set(had)) for x, had in listed if not mine.isdisjoint(had)]
-        self.approved: list[float] | None = None
+        self.models = [
+            (ref(model), {p for p in had if p.requires_grad})
+            for model, had in listed
+            if not mine.isdisjoint(had)
+        ]
+        self.approved: dict[float, Any] | None = None
+        self.steps, self.idled_at = 0, -1
         ROSTERS.add(self)
 
     def check(self, params: list[Value]) -> None:
         """In a loop each pass reaches the same weights, so only a change needs a look."""
+        self.steps += 1
         reached = LATEST.weights
-        if reached != self.approved and reached is not self.earlier and not is_watched():
+        if reached is not self.earlier and reached != self.approved and not is_watched():
             self.params = params
-            self._check(set(reached or ()))
-            self.approved = reached
+            held = {p._born for roster in ROSTERS for p in roster.params}
+            self._check_models(held)
+            self._check_pass(reached, held)
 
-    def _check(self, reached: set[float]) -> None:
-        held = {p._born for roster in ROSTERS for p in roster.params}
+    def _check_models(self, held: set[float]) -> None:
         for model, had in [(model(), had) for model, had in self.models]:
             for path, p in model.named_parameters().items() if model is not None else ():
-                if p not in had and p._born not in held and has_gradient(p):
+                is_state = not p._is_weight and not np.any(p.data)  # as from a reset()
+                if p not in had and p._born not in held and has_gradient(p) and not is_state:
                     raise RuntimeError(
-                        f"{type(model).__name__}.{path} is newer to the model than the optimizer, "
-                        f"so it would never be updated. {REMAKE}"
+                        f"{type(model).__name__}.{path} is a weight that the optimizer does not "
+                        f"know, so it would never be updated. {REMAKE} Keep state in plain arrays."
                     )
+
+    def _check_pass(self, reached: dict[float, Any], held: set[float]) -> None:
+        newer = [group for born, group in reached.items() if born > self.made and born not in held]
+        if any(group and isinstance(group.owner, Module) for group in newer):
+            raise RuntimeError(
+                "the forward pass makes new weights, which the optimizer cannot know, so they "
+                "would never be updated. Make each layer once, in __init__."
+            )
         mine = [p for p in self.params if p.requires_grad]
         is_orphaned = bool(self.models) and all(model() is None for model, _ in self.models)
-        idle = [p for p in mine if p._born not in reached and (is_orphaned or not has_gradient(p))]
-        if idle and any(born > self.made for born in reached - held):
+        idle = [
+            p
+            for p in mine
+            if not has_gradient(p)
+            or (p._born not in reached and (is_orphaned or not np.any(p.grad)))
+        ]
+        is_idle = bool(mine) and len(idle) == len(mine)
+        if newer and (is_idle or (idle and not self.models)):
             raise RuntimeError(
                 "the loss is computed from weights that were made after the optimizer, in place "
                 f"of its own, so they would never be updated. {REMAKE}"
             )
-        if idle and len(idle) == len(mine) and reached.isdisjoint(held):
+        # One of several optimisers may rest while the others work, but not twice in a row alone.
+        now = sum(roster.steps for roster in ROSTERS)
+        if is_idle and (held.isdisjoint(reached) or now == self.idled_at + 1):
             raise RuntimeError(
-                "no gradient has reached any weight of this optimizer, so nothing would learn. "
-                f"Was the prediction made under no_grad(), or from .data or detach()? {REMAKE}"
+                "none of this optimizer's weights has a gradient, so nothing would learn. Is it "
+                "this model's? Was the prediction made under no_grad(), or from .data or detach()? "
+                "Does zero_grad() come between backward() and step()?"
             )
+        self.approved, self.idled_at = (None, now) if is_idle else (reached, -1)
+        self.earlier = reached

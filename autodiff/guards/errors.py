@@ -25,10 +25,10 @@ USE_OPS = (
 
 def cut_graph() -> TypeError:
     return TypeError(
-        f"turning a Value into a plain number or array would cut the graph. {USE_STACK} "
+        "turning a Value into a plain number or array would cut the graph. To print, round or "
+        f"plot it, use v.item() or v.data. {USE_STACK} "
         "Write X @ v for X.dot(v), np.exp(v) for math.exp(v), np.column_stack for np.c_, "
-        "np.atleast_2d(v) for np.array(v, ndmin=2), and just v for float(v) or np.asarray(v). "
-        "To leave the graph on purpose, use v.data or v.item()."
+        "np.atleast_2d(v) for np.array(v, ndmin=2), and just v for float(v) or np.asarray(v)."
     )
 
 

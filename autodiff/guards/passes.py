@@ -4,10 +4,11 @@ from typing import Any
 
 
 class Latest:
-    """The stamps of the latest pass. An optimiser holds its own weights against them."""
+    """The latest pass, by its nodes' stamps. An optimiser holds its own weights against it."""
 
-    root = -1.0
-    weights: list[float] | None = None
+    def __init__(self) -> None:
+        self.root = -1.0
+        self.weights: dict[float, Any] = {}  # with the group that each was made in
 
 
 LATEST = Latest()
@@ -16,7 +17,7 @@ LATEST = Latest()
 def check_pass(graph: list[Any], leaves: list[Any]) -> None:
     """`leaves` are those that are not frozen."""
     cuts = [node for node in graph if node.op is not None and not node.operands]
-    if cuts and (not leaves or _is_penalty_alone(graph, cuts)):
+    if cuts and (not leaves or _is_penalty_alone(graph, leaves, cuts)):
         raise RuntimeError(
             "no weight would get a gradient from the prediction, which was computed under "
             "no_grad(). Compute it outside the `with no_grad():` block too."
@@ -28,14 +29,15 @@ def check_pass(graph: list[Any], leaves: list[Any]) -> None:
         )
 
 
-def _is_penalty_alone(graph: list[Any], cuts: list[Any]) -> bool:
+def _is_penalty_alone(graph: list[Any], leaves: list[Any], cuts: list[Any]) -> bool:
     """Whether a model ran only under no_grad(), and its weights are just added to that loss."""
     recorded = {id(owner) for node in graph if node.operands for owner in _owners(node)}
     unrecorded = {id(x): x for cut in cuts for x in _owners(cut) if id(x) not in recorded}
     models = [x for x in unrecorded.values() if hasattr(x, "parameters")]
-    learning = {p for model in models for p in model.parameters() if p._requires_grad}
-    if learning.isdisjoint(graph):
+    theirs = {p for model in models for p in model.parameters()}.intersection(leaves)
+    if not theirs:
         return False
+    learning = theirs.union(leaf for leaf in leaves if leaf._is_weight)
     blind = set(cuts)  # what rests on the prediction
     for node in graph:
         learns, is_blind = (not x.isdisjoint(node.inputs) for x in (learning, blind))

@@ -311,7 +311,7 @@ def test_what_is_no_real_number_is_refused(bad):
     ],
 )
 def test_nothing_cuts_the_graph(leaf, cut):
-    with pytest.raises(TypeError, match=r"cut the graph.*stack.*v\.data"):
+    with pytest.raises(TypeError, match=r"cut the graph.*v\.data.*stack"):
         cut(leaf(1))
 
 

@@ -61,6 +61,40 @@ def test_a_variable_that_is_bound_anew():
         train(lambda x: x @ w + b, optimizer)
 
 
+def test_a_layer_that_is_thawed_after_it_was_left_out():
+    net = Net()
+    net.body.requires_grad = False
+    optimizer = nn.SGD([p for p in net.parameters() if p.requires_grad], lr=0.1)
+    train(net, optimizer)
+    net.body.requires_grad = True
+    with pytest.raises(RuntimeError, match=r"Net\.body\.weight"):
+        train(net, optimizer)
+
+
+def test_a_layer_that_is_made_in_forward():
+    net = nn.Sequential(nn.Linear(2, 2), lambda x: nn.Linear(2, 1)(x))
+    with pytest.raises(RuntimeError, match="once, in __init__"):
+        train(net, nn.SGD(net, lr=0.1))
+
+
+@pytest.mark.parametrize("by_model", [False, True])
+def test_the_optimizer_of_another_model(by_model):
+    a, b = Net(), Net()
+    optimizers = nn.SGD(a, lr=0.1), nn.SGD(b, lr=0.1)
+    with pytest.raises(RuntimeError, match="Is it this model's"):
+        for _ in range(2):
+            train(b, optimizers[0], b if by_model else None)
+
+
+def test_gradients_that_are_zeroed_before_the_step():
+    optimizer = nn.SGD(net := Net(), lr=0.1)
+    with pytest.raises(RuntimeError, match="between backward"):
+        for _ in range(2):
+            nn.mse_loss(net(X), Y).backward()
+            optimizer.zero_grad()
+            optimizer.step()
+
+
 def test_a_layer_that_is_replaced_under_a_compiled_step():
     net = Net()
     step, optimizer = ad.compile(lambda: nn.mse_loss(net(X), Y)), nn.SGD(net, lr=0.1)
@@ -122,8 +156,27 @@ def test_two_optimizers_of_which_one_rests():
     first = nn.SGD(a, lr=0.1)
     b = Net()
     second = nn.SGD(b, lr=0.1)
-    assert all(moved(b, lambda: train(b, second)))
-    assert not any(moved(a, first.step))
+    for _ in range(3):
+        assert all(moved(b, lambda: train(b, second)))
+        assert not any(moved(a, first.step))
+
+
+def test_new_leaves_that_are_no_weights():
+    net = Net()
+    net.spare = nn.Linear(1, 1)
+    optimizer = nn.SGD(net, lr=0.1)
+    for _ in range(2):
+        net.state = Value(0.0)
+        step = lambda: train(lambda x: net(nn.Parameter(x)) + net.state, optimizer)  # noqa: E731
+        assert moved(net, step) == [True] * 5 + [False] * 3
+
+
+def test_features_from_no_grad_beside_a_penalty_on_everything():
+    net = Net()
+    features = no_grad()(net.body)(X)
+    penalty = sum((p * p).sum() for p in net.parameters())
+    (nn.mse_loss(net.heads[0](features), Y) + penalty).backward()
+    assert np.allclose(net.body.weight.grad, 2 * net.body.weight.data)
 
 
 def test_a_teacher_that_is_made_later():
