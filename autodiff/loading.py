@@ -6,14 +6,20 @@ from typing import Any
 
 
 def on_demand(
-    package: dict[str, Any], modules: dict[str, str]
+    package: dict[str, Any], modules: dict[str, str], instead: dict[str, str] | None = None
 ) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """`__getattr__` and `__dir__`, from a package's globals and each module's names."""
+    """`__getattr__` and `__dir__`, from a package's globals and each module's names.
+
+    `instead` says what to write in place of some names that the package does not have.
+    """
     homes = {name: module for module, names in modules.items() for name in names.split()}
 
     def load(name: str) -> Any:
         if name not in homes:
-            raise AttributeError(f"module {package['__name__']!r} has no attribute {name!r}")
+            advice = f". Write {instead[name]}." if instead and name in instead else ""
+            raise AttributeError(
+                f"module {package['__name__']!r} has no attribute {name!r}{advice}"
+            )
         package[name] = getattr(import_module(f".{homes[name]}", package["__name__"]), name)
         return package[name]
 

@@ -25,11 +25,24 @@ from .recurrent import LSTMCell, RNNCell
 from .students import student_data, student_network
 from .training import History, fit
 
+PYTORCHS = {
+    "MSELoss": "nn.mse_loss(prediction, target)",
+    "CrossEntropyLoss": "nn.cross_entropy(prediction, target)",
+    "BCELoss": "nn.binary_cross_entropy(prediction, target)",
+    "BCEWithLogitsLoss": "nn.binary_cross_entropy_with_logits(prediction, target)",
+    "ModuleList": "a plain list",
+    "ModuleDict": "a plain dict",
+    "optim": "nn.SGD, nn.RMSprop or nn.Adam",
+    "functional": "nn.mse_loss, autodiff.relu and so on",
+}
+
 if TYPE_CHECKING:
     from .anatomy import Anatomy, Stage
     from .saving import load, save
 else:  # training needs neither, and starts sooner without them
-    __getattr__, __dir__ = on_demand(globals(), {"anatomy": "Anatomy Stage", "saving": "load save"})
+    __getattr__, __dir__ = on_demand(
+        globals(), {"anatomy": "Anatomy Stage", "saving": "load save"}, PYTORCHS
+    )
 
 # Pickles made by 0.1.0 name this module.
 sys.modules["nn.classes"] = sys.modules["nn.cross_entropies"]

@@ -237,3 +237,8 @@ def test_a_target_that_comes_before_the_prediction(loss, array):
 def test_sigmoids_are_no_distribution_over_classes():
     with pytest.raises(ValueError, match="Use softmax"):
         nn.categorical_cross_entropy(nn.MLP(2, [3], output="sigmoid")([1, 2]), 0)
+
+
+def test_pytorchs_name_for_a_loss_leads_to_ours():
+    with pytest.raises(AttributeError, match=r"Write nn\.cross_entropy\("):
+        nn.CrossEntropyLoss()
