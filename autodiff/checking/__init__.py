@@ -1,6 +1,6 @@
 """Checking gradients against finite differences: `check_op` for an op, `gradcheck` for a function.
 
-Start at tutor.py, which runs the stages. samples.py finds inputs, comparing.py holds a rule against
+Start at tutor.py, which runs the stages. trials.py offers inputs, comparing.py holds a rule against
 the slopes that slopes.py measures, and mistakes.py names the mistake.
 """
 

@@ -35,11 +35,19 @@ class Call(NamedTuple):
         x = self.entries(position)
         return self.at(position, x + fractions * np.where(x == 0, 1, x))
 
-    def nudged(self, positions: Iterable[int], by: float) -> "Call":
+    def filled(self, positions: Iterable[int], numbers: Any) -> "Call":
+        """The same call with these numbers, over and over, in each of these arguments."""
+        call = self
+        for position in positions:
+            call = call.at(position, np.resize(numbers, self.entries(position).size))
+        return call
+
+    def nudged(self, positions: Iterable[int], by: float, decimals: int = 20) -> "Call":
         """A call nearby, off any kink or tie that this one is on."""
         call, random = self, np.random.default_rng(0)
         for position in positions:
-            call = call.shifted(position, random.uniform(-by, by, self.entries(position).size))
+            fractions = by * random.uniform(-1, 1, self.entries(position).size)
+            call = call.shifted(position, fractions.round(decimals))
         return call
 
     def run(self) -> Any:
@@ -62,12 +70,21 @@ class Call(NamedTuple):
         """Whether it gives the same each time. Slopes measured on a random function are noise."""
         return repeats(self.output_or_nan, times)
 
-    def gradient(self, position: int, upstream: Array) -> Array:
+    def gradient(self, position: int, upstream: Array = None) -> Array:
         """What the backward walk gives one argument, in a row."""
         variables = each(Value, self.args[position])
         out = self.given(position, variables).run()
+        upstream = upstream_for(plain(out)) if upstream is None else upstream
         found = gradients(out, upstream) if isinstance(out, Value) else {}
         return in_a_row(each(lambda x: found.get(x, np.zeros(x.shape)), variables))
+
+    def raises(self, position: int) -> Exception | None:
+        """The error, if there is one, in place of that gradient."""
+        try:
+            self.gradient(position)
+        except Exception as error:
+            return error
+        return None
 
     def written(self, names: Iterable[str]) -> str:
         """As in `x = 1.5, y = [1, 2], axis = 0`."""
@@ -95,6 +112,12 @@ def upstream_for(out: Array) -> Array:
 
 def plain(x: Any) -> Array:
     return x._data if isinstance(x, Value) else as_data(x)
+
+
+def as_float64(argument: Any) -> Array:
+    """A private copy in full precision: float32 is too coarse to measure slopes in."""
+    numbers = each(plain, argument)
+    return shaped_like(numbers, in_a_row(numbers))
 
 
 def in_a_row(argument: Any) -> Array:

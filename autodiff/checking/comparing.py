@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data import Array
+from ..lists import each
 from ..modes import experimenting
 from ..numerals import number
-from .calls import Call, largest, shaped_like, shown, upstream_for
+from .calls import Call, as_float64, in_a_row, largest, shaped_like, shown, upstream_for
 from .slopes import measure
 
 NEGLIGIBLE = 1e-10  # beside a function's largest slope, an error this small is only rounding
+MOST_ON_AN_ARC = 12  # entries that are measured
 
 
 class Comparison(NamedTuple):
@@ -111,6 +113,32 @@ def _blur(call: Call, upstream: Array) -> float:
                 # The lesser side, since a jump is on one side only.
                 rises.append(min(float(np.vdot(abs(upstream), abs(new - out))) for new in beside))
     return max(rises)
+
+
+def check_arc(
+    node: Any, position: int, item: int | None, upstream: Array, sent: Array
+) -> Comparison:
+    """One arc of a real pass: nudge an input, or one item of it, and run the op again."""
+    arguments = [each(_widened, x) for x in node.arguments]
+    holder, key = (arguments, position) if item is None else (arguments[position], item)
+
+    def forward(x: Array) -> Array:
+        holder[key] = x
+        return node.op.run(tuple(arguments), node.settings)
+
+    call, got = Call(forward, (holder[key],), {}), in_a_row(sent)
+    # The rule did its own rounding, perhaps in float32.
+    eps = max(np.finfo(x.dtype).eps for x in (node, *node.inputs[:MOST_ON_AN_ARC]))
+    negligible = 100 * float(eps) * float(np.abs(got).max(initial=0) + np.abs(upstream).sum())
+    with experimenting():
+        found = hold_against_slopes(call, 0, upstream, got, negligible, MOST_ON_AN_ARC)
+        if found.wrong.any() and not call.is_repeatable(8):
+            found.expected[:] = np.nan
+    return found
+
+
+def _widened(x: Any) -> Any:
+    return as_float64(x) if getattr(x, "dtype", None) == np.float32 else x
 
 
 def numeric_slope(f: Callable[[Any], Any], x: float, claimed: float = np.nan) -> float:

@@ -11,11 +11,10 @@ from ..data import Array
 from ..lists import each, flat
 from ..modes import experimenting
 from ..value import Value, as_value
-from .calls import Call, largest, upstream_for
+from .calls import Call, as_float64, largest, upstream_for
 from .comparing import compare
 from .mistakes import proportion
 from .report import Report
-from .samples import as_float64
 from .tutor import check_op
 
 REPEATS = 60  # enough to see one entry dropped with a probability of 0.1

@@ -1,12 +1,8 @@
 """What a check found: true if all is well, and printed as advice if not."""
 
-import re
 from collections.abc import Sequence
 from textwrap import indent
 from typing import NamedTuple
-
-from ..op import Op
-from ..origins import line_that_raised
 
 
 class Finding(NamedTuple):
@@ -66,16 +62,3 @@ class Report:
             verdict = f"passed{order} (slopes compared: {self.compared})"
         parts = [*map(str, self.findings), *(f"Note: {note}" for note in self.notes)]
         return "\n".join([f"{self.name}: {verdict}", *(indent(part, "  ") for part in parts)])
-
-
-def rule_name(op: Op, position: int) -> str:
-    return f"The rule {op.rules[position].__name__}, for input {op.signature.inputs[position]},"
-
-
-def explained(error: Exception) -> str:
-    """The error and the user's line that raised it, to go under a heading that names the rule."""
-    message = re.sub(r"^the rule .*?\): ", "", str(error))  # as `blame_rule` put it
-    lines = [f"{type(error).__name__}: {message}", *getattr(error, "__notes__", [])]
-    if line := line_that_raised(error):
-        lines.append(f"at {line}")
-    return "\n".join(lines).strip().replace("\n", "\n  ")

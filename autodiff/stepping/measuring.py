@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import ops
-from ..checking.arcs import MOST_ENTRIES, check_arc
+from ..checking.comparing import MOST_ON_AN_ARC, check_arc
 from ..numerals import number
 from .steps import Step
 
@@ -30,7 +30,7 @@ def rule_place(step: Step) -> str:
 
 def _mismatch(step: Step) -> str:
     """Where the rule is wrong beyond doubt. Kinks, nan and rounding all count as doubt."""
-    if (step.item or 0) >= MOST_ENTRIES:
+    if (step.item or 0) >= MOST_ON_AN_ARC:
         return ""
     found = check_arc(step.node, step.position, step.item, step.upstream, step.contribution)
     if not found.wrong.any():

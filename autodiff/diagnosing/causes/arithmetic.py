@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...checking import check_op
-from ...checking.arcs import check_arc
 from ...checking.calls import upstream_for
+from ...checking.comparing import check_arc
 from ...lists import places
 from ...numerals import number
 from ...origins import Source

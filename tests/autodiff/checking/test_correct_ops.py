@@ -51,6 +51,7 @@ CORRECT = {
     "logit": (lambda p: log(p / (1 - p)), lambda g, o, p: g / (p * (1 - p))),
     "tan": (lambda x: np.tan(x), lambda g, o, x: g * (1 + o * o)),
     "floor": (lambda x: np.floor(x), lambda g, o, x: 0 * g),
+    "wide stairs": (lambda x: np.trunc(x / 4), lambda g, o, x: 0 * g),
     "sawtooth": (lambda x: x % 0.1, lambda g, o, x: g),
     "sigmoid": (lambda x: 1 / (1 + exp(-x)), lambda g, o, x: g * o * (1 - o)),
     "elu": (lambda x: where(x > 0, x, exp(x) - 1), lambda g, o, x: where(x > 0, g, g * (o + 1))),

@@ -159,6 +159,10 @@ PLANTED = {
         "product rule": (lambda x: x * sigmoid(x), lambda g, o, x: g * sigmoid(x)),
         "diagonal only": (row_softmax, lambda g, o, x: g * o * (1 - o)),
         "not reversed": (lambda x: np.cumsum(x), lambda g, o, x: np.cumsum(g).reshape(x.shape)),
+        "tiled, not repeated": (
+            lambda x: x.reshape(-1, 2, x.shape[1] // 2, 2).sum((1, 3)),
+            lambda g, o, x: np.tile(g, (2, 2)),
+        ),
         "far branch": (lambda x: np.clip(x, 0, 6), lambda g, o, x: where(x > 0, g, 0)),
         "farther": (lambda x: np.minimum(x, 100), lambda g, o, x: g),
         "zero": (lambda x: x**2, lambda g, o, x: 0 * g),
