@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data import FLOATS, as_data, snapshot
+from ..data import frozen
 from ..guards.results import Result
-from ..modes import CompileError
 from ..value import Value
+from .plain import as_plain, data_for
 
 Path = tuple[Any, ...]  # where a part of the arguments lies: (0, 2, 1) is args[0][2][1]
 CONTAINERS = (list, tuple, dict)
@@ -45,20 +45,14 @@ class StandIns:
         if type(x) in CONTAINERS:
             return type(x)(self._replace(item, (*path, i)) for i, item in enumerate(x))
         is_numeric = type(x) in (np.ndarray, Result) or isinstance(x, int | float | np.generic)
-        if not is_numeric or (array := np.asarray(x)).dtype.kind not in "biuf":
+        if not is_numeric or np.asarray(x).dtype.kind not in "biuf":
             raise TypeError(
                 f"a compiled function takes numbers, arrays and lists of them, but argument "
                 f"{path[0] + 1} holds a {type(x).__name__}. Close over models and parameters, "
                 "and convert tables with np.asarray."
             )
-        if array.dtype.kind == "f" and array.dtype not in FLOATS:
-            raise CompileError(
-                f"argument {path[0] + 1} holds {array.dtype}, in which a program cannot compute. "
-                "Convert it first, with .astype(float)."
-            )
-        stand_in = Value(0.0)
-        data = as_data(array) if array.dtype.kind == "f" else array[()]  # integers stay integers
-        stand_in._data = snapshot(data) if data.ndim else data
+        stand_in = as_plain(Value(0.0), like=x)
+        stand_in._data = frozen(data_for(x))
         self.paths[stand_in], self.examples[stand_in] = path, x
         return stand_in
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..guards import errors
 from ..modes import MODE, USUAL, refuse_while_tracing
 from .arguments import Keywords, loss_of
-from .entry import Program
+from .entry import Entry
 from .repeating import NoProgram, NotYet, record
 
 LONGEST_WAIT = 64  # eager calls: they take about as long as compiling does
@@ -32,8 +32,8 @@ class Compiled:
     def __init__(self, f: Callable[..., Any]) -> None:
         update_wrapper(self, f, updated=())
         self._f = f
-        self._programs: list[Program] = []
-        self._latest: Program | None = None
+        self._programs: list[Entry] = []
+        self._latest: Entry | None = None
         self._no_program = ""  # why there will be none
         self._wait = self._next_wait = 0
 
@@ -46,20 +46,20 @@ class Compiled:
                 raise errors.not_recorded()
             if mode.handlers:  # such as a debugger, which waits for a real backward pass
                 return self._eager(args)
-        try:
-            if self._latest and (loss := self._latest.run(args)) is not None:
-                return loss
-            if (loss := self._run_another(args)) is not None:
-                return loss
-        except (ArithmeticError, ValueError):
-            pass  # at inf and nan Python's floats differ from the engine's, so the engine decides
+        program = self._latest
+        if (program and program.suits(args)) or (program := self.program_for(*args)):
+            try:
+                return program.run(args)
+            except (ArithmeticError, ValueError):
+                pass  # at inf and nan Python's floats differ from the engine's, so that decides
         return self._eager(args)
 
-    def _run_another(self, args: tuple[Any, ...]) -> float | None:
+    def program_for(self, *args: Any) -> Entry | None:
+        """The program that a call would run now. None if it would run the function itself."""
         for program in self._programs:
-            if program is not self._latest and (loss := program.run(args)) is not None:
+            if program.suits(args):
                 self._latest = program
-                return loss
+                return program
         current = [program for program in self._programs if program.reach.holds()]
         if len(current) < len(self._programs):  # what keeps changing is not recorded every time
             self._programs = current
@@ -68,7 +68,7 @@ class Compiled:
             self._wait = max(self._wait - 1, 0)
             return None
         try:
-            self._latest = Program(*record(self._f, args))
+            self._latest = Entry(*record(self._f, args))
         except NoProgram as reason:
             self._latest, self._programs, self._no_program = None, [], str(reason)
             return None
@@ -76,7 +76,7 @@ class Compiled:
             self._wait_longer()
             return None
         self._programs.append(self._latest)
-        return self._latest.run(args)
+        return self._latest
 
     def _wait_longer(self) -> None:
         self._wait, self._next_wait = self._next_wait, min(2 * self._next_wait + 1, LONGEST_WAIT)

@@ -2,6 +2,7 @@
 
 import ast
 import keyword
+import math
 import re
 import textwrap
 import unicodedata
@@ -10,8 +11,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from .templates import NAMES
-
+# What a template may call. On floats, math's functions are several times quicker than NumPy's.
+NAMES: dict[str, Any] = {name: x for name, x in vars(math).items() if not name.startswith("_")}
+NAMES |= {"abs": abs, "bool": bool, "float": float, "slice": slice}
 ITEM = re.compile(r"(?:float\()?(\w+(?:(?:\[\d+\])+|\.item\([\d, ]+\)))\)?")
 SHORT = 48  # characters; an unnamed result this short that is used once needs no line of its own
 

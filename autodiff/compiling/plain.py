@@ -1,71 +1,53 @@
 """A Value that stands for a plain number or array, and so must behave as one.
 
-An op turns integers and masks into floats. NumPy's own operators, methods and functions keep
-them whole, and a recording has to tell the two apart.
+On floats the ops compute just what NumPy would. But they turn integers and masks into floats, so
+on those the user's own operator or function is called, and the program will call it again.
 """
 
+import operator
 import sys
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from ..backward import nodes
+from ..counterparts import COUNTERPARTS
+from ..data import FLOATS, frozen
+from ..lists import each, flat
 from ..modes import MODE, refuse_while_tracing
 from ..objects import refuse_conversion
-from ..ops.logic import flat_op
+from ..op import Function
+from ..ops.logic import Flat
 from ..origins import is_library, module_of
-from ..scopes import Scope
-from ..value import Value
+from ..value import Value, holds_value
 
-AS_NUMPY = ContextVar("as_numpy", default=False)  # on inside what would have been NumPy's call
-as_numpy = Scope(AS_NUMPY, lambda outside: True)
-
-# These have no gradient, so only plain numbers have them.
-DIVISIONS = {
-    np.floor_divide: flat_op("floor_divide", lambda x, y: x // y, python="x // y"),
-    np.remainder: flat_op("remainder", lambda x, y: x % y, python="x % y"),
-}
-BITWISE = {
-    np.bitwise_and: flat_op("bitwise_and", lambda x, y: x & y, python="x & y"),
-    np.bitwise_or: flat_op("bitwise_or", lambda x, y: x | y, python="x | y"),
-    np.bitwise_xor: flat_op("bitwise_xor", lambda x, y: x ^ y, python="x ^ y"),
-    np.invert: flat_op("invert", lambda x: ~x, python="~x"),
-}
+BINARY = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"}
+BINARY |= {"pow": "**", "matmul": "@", "and": "&", "or": "|", "xor": "^"}
+COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+UNARY = {"neg": "-{}", "invert": "~{}", "abs": "abs({})"}
+METHODS = "sum prod mean var std max min clip dot reshape transpose"
 
 
-class Plain(NDArrayOperatorsMixin, Value):
-    """The mixin sends every operator to `__array_ufunc__`."""
-
+class Plain(Value):
     __slots__ = ()
-    __eq__, __ne__ = Value.__eq__, Value.__ne__
-    __array_function__ = as_numpy(Value.__array_function__)
+    is_pythons = False  # whether it stands for a number of Python's, and not of NumPy's
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> NoReturn:
         refuse_conversion()  # outside a recording, it would be an array of numbers
 
-    @as_numpy
     def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
-        if kwargs.get("out", [None])[0] is self:
-            if self.shape:
-                refuse_while_tracing(
-                    "changing a plain array in place", "Write x = x + 1 in place of x += 1."
-                )
-            del kwargs["out"]  # on a number, `x += 1` only rebinds the name
-        if method == "__call__" and not kwargs and all(map(_is_plain, args)):
-            _refuse_what_python_does_otherwise(ufunc, args)
-            _refuse_narrow_floats(ufunc, args)
-            if ufunc in DIVISIONS:
-                return DIVISIONS[ufunc](*args)
-            if ufunc is np.bitwise_xor or (ufunc in BITWISE and kinds(args) != {"b"}):
-                return BITWISE[ufunc](*args)
-        return Value.__array_ufunc__(self, ufunc, method, *args, **kwargs)
+        if method == "__call__" and _is_for_numpy(args, kwargs):
+            return Replay(ufunc.__name__, ufunc).nodes(args, kwargs)
+        return super().__array_ufunc__(ufunc, method, *args, **kwargs)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if function in COUNTERPARTS and function is not np.astype and _is_for_numpy(args, kwargs):
+            return Replay(function.__name__, function).nodes(args, kwargs)
+        return super().__array_function__(function, types, args, kwargs)
 
     def _compare(self, equality: Any, other: Any) -> Any:
-        if isinstance(other, list | tuple) and may_be_pythons(self):
-            refuse_while_tracing("comparing a number with a list", "Make the list an array.")
-        return super()._compare(equality, other)
+        is_node = isinstance(other, Value)  # to which a number is equal if its data is
+        return equality(self, other) if is_node else super()._compare(equality, other)
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and hasattr(np.ndarray, name):
@@ -80,53 +62,121 @@ class Plain(NDArrayOperatorsMixin, Value):
             )
         return object.__hash__(self)
 
-
-for name in ("__getitem__", "sum", "prod", "max", "min", "clip", "dot", "reshape", "transpose"):
-    setattr(Plain, name, as_numpy(getattr(Value, name)))
-Plain.T = property(Plain.transpose)  # type: ignore[assignment,method-assign]
-
-
-def kinds(x: Any) -> set[str]:
-    """NumPy's letter for each type of number in `x`: b, i, u or f."""
-    if isinstance(x, list | tuple):
-        return set().union(*map(kinds, x))
-    return {(x if isinstance(x, Value) else np.asarray(x)).dtype.kind}
+    @property
+    def T(self) -> Value:
+        return self.transpose()
 
 
-def _is_plain(x: Any) -> bool:
-    return type(x) is Plain or not isinstance(x, Value)
+class Replay(Flat):
+    """A call on plain numbers. If it is an operator, `python` has a {} for each of them."""
 
+    def __init__(self, name: str, function: Function, python: str = "") -> None:
+        self.name, self.forward, self.python, self.rules = name, function, python, []
 
-def _refuse_what_python_does_otherwise(ufunc: Any, args: tuple[Any, ...]) -> None:
-    """A scalar may be Python's or NumPy's, and in these cases it matters which."""
-    if MODE.get().in_rule or any(getattr(x, "shape", ()) for x in args):
-        return
-    if ufunc is np.add and kinds(args) == {"b"}:
-        refuse_while_tracing(
-            "True + True, which is 2 in Python and True in NumPy,", "Write 1 * a + b, or a | b."
+    def nodes(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+        """The node for the result, or one for each if there are several, as from np.split."""
+        operands = tuple(list(x) if type(x) is tuple and holds_value(x) else x for x in args)
+        operands = tuple(
+            each(lambda x: x if isinstance(x, Value) else frozen(x), x) for x in operands
         )
-    if ufunc is np.multiply and any(isinstance(x, list | tuple) for x in args):
-        refuse_while_tracing("repeating a list by an argument", "Close over the count.")
-    if ufunc is np.invert and kinds(args) == {"b"} and may_be_pythons(args[0]):
-        refuse_while_tracing(
-            "~True, which is -2 in Python and False in NumPy,", "Write np.logical_not(a)."
-        )
+        arguments = tuple(each(_real, x) for x in operands)
+        out = self.run(arguments, kwargs)
+        if isinstance(out, list | tuple):
+            return type(out)(self._part(i).nodes(args, kwargs) for i in range(len(out)))
+        return as_plain(self.record(data_for(out), operands, arguments, kwargs), like=out)
+
+    def _part(self, i: int) -> "Replay":
+        return Replay(self.name, lambda *args, **kwargs: self.forward(*args, **kwargs)[i])
 
 
-def may_be_pythons(x: Any) -> bool:
-    """Whether it was computed from nothing but arguments that are Python's own numbers."""
-    examples = getattr(MODE.get().tracer, "examples", {})
-    graph = nodes(x, through=lambda node: not node.shape) if isinstance(x, Value) else []
-    ends = [node for node in graph if node.op is None or node.shape]
-    return bool(ends) and all(type(examples.get(node)) in (int, float) for node in ends)
+def data_for(x: Any) -> Any:
+    """A copy of a plain number or array, as a node holds it. Integers stay integers."""
+    array = np.array(x, type(x) if type(x) in (int, float) else None)
+    return np.float64(array) if array.dtype in FLOATS and not array.ndim else array[()]
 
 
-def _refuse_narrow_floats(ufunc: Any, args: tuple[Any, ...]) -> None:
-    """np.sqrt and the like take small integers to float16 or float32, where an op gives float64."""
-    if ufunc.nout == 1 and all(isinstance(x, Value | int) for x in args) and "f" not in kinds(args):
-        dtypes = [x.dtype if isinstance(x, Value) else int for x in args]
-        if (dtype := ufunc.resolve_dtypes((*dtypes, None))[-1]) in (np.float16, np.float32):
-            refuse_while_tracing(
-                f"np.{ufunc.__name__} of small integers, which NumPy rounds to {dtype},",
-                "Convert them first, with .astype(float).",
-            )
+def as_plain(node: Value, like: Any = None) -> Value:
+    """Outside a recording, this node would have been a plain number or array."""
+    node.__class__ = Plain
+    if type(like) in (bool, int, float):
+        node.is_pythons = True  # type: ignore[attr-defined]
+    return node
+
+
+def has_other_than_floats(x: Any) -> bool:
+    if isinstance(x, Value):
+        return type(x._data) is not np.float64 and x.dtype not in FLOATS
+    return isinstance(x, list | tuple) and any(map(has_other_than_floats, x))
+
+
+def _real(x: Any) -> Any:
+    """What would have been in its place. A rule is only ever given NumPy's numbers."""
+    if not isinstance(x, Value):
+        return x
+    return x._data.item() if getattr(x, "is_pythons", False) and not MODE.get().in_rule else x._data
+
+
+def _are_plain(args: tuple[Any, ...]) -> bool:
+    kinds = np.ndarray | np.generic | int | float | tuple | str | None
+    return all(
+        type(x) is Plain or (isinstance(x, kinds) and not holds_value(x)) for x in flat(args)
+    )
+
+
+def _is_for_numpy(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool:
+    is_simple = "out" not in kwargs and not holds_value([*kwargs.values()])
+    return is_simple and has_other_than_floats(args) and _are_plain(args)
+
+
+# Each operator and method chooses between the two
+
+
+def _operator(name: str, python: str, side: str = "") -> Function:
+    """`side` is "r" for the reflected operator, and "i" for the one in place."""
+    function = getattr(operator, f"__{name}__")
+    by_op = getattr(Value, f"__{'r' if side == 'r' else ''}{name}__", None)
+
+    def method(self: Plain, *other: Any) -> Any:
+        args = (*other, self) if side == "r" else (self, *other)
+        _refuse_what_no_node_can_do(self, name, side, other)
+        if not _are_plain(args):
+            return by_op(self, *other) if by_op else NotImplemented
+        if not by_op or has_other_than_floats(args):
+            return Replay(name, function, python).nodes(args, {})
+        result = by_op(self, *other)
+        if result is not NotImplemented and all(type(_real(x)) in (int, float) for x in args):
+            result.is_pythons = True
+        return result
+
+    return method
+
+
+def _refuse_what_no_node_can_do(x: Plain, name: str, side: str, other: tuple[Any, ...]) -> None:
+    if side == "i" and x.shape:  # on a number, `x += 1` only rebinds the name
+        refuse_while_tracing("changing a plain array in place", "Write x = x + 1 for x += 1.")
+    if other and isinstance(other[0], list | tuple) and not (x.shape or MODE.get().in_rule):
+        if name == "mul":
+            refuse_while_tracing("repeating a list by an argument", "Close over the count.")
+        if x.is_pythons:
+            refuse_while_tracing("combining a number with a list", "Make the list an array.")
+
+
+def _method(name: str) -> Callable[..., Any]:
+    def function(x: Any, *args: Any, **kwargs: Any) -> Any:
+        return getattr(x, name)(*args, **kwargs)
+
+    def method(*args: Any, **kwargs: Any) -> Any:
+        if _is_for_numpy(args, kwargs):
+            return Replay(name, function).nodes(args, kwargs)
+        return getattr(Value, name)(*args, **kwargs)
+
+    return method
+
+
+for _name, _sign in (BINARY | COMPARISONS).items():
+    for _side in ("", "r", "i") if _name in BINARY else ("",):
+        setattr(Plain, f"__{_side}{_name}__", _operator(_name, f"{{}} {_sign} {{}}", _side))
+for _name, _python in UNARY.items():
+    setattr(Plain, f"__{_name}__", _operator(_name, _python))
+for _name in METHODS.split():
+    setattr(Plain, _name, _method(_name))

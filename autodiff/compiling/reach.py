@@ -32,17 +32,7 @@ import numpy as np
 from ..op import Op
 from ..origins import is_library, is_ours, is_users
 from ..value import Value
-from .watches import (
-    MISSING,
-    Attribute,
-    Attributes,
-    Items,
-    Numbers,
-    Reading,
-    Rules,
-    Variables,
-    Watch,
-)
+from .watches import MISSING, Attribute, Items, Variables, Watch, numbers
 
 ATOMS = (int, float, complex, str, bytes, range, type(None), np.generic, np.ufunc, CodeType)
 # Code that uses one of these may read attributes that it does not name.
@@ -110,8 +100,10 @@ class Reach:
         elif isinstance(x, FunctionType):
             self._function(x)
         elif isinstance(x, Op):
-            self.watches.append(Rules(x))
-            self._unexplored += [(x.name, f) for f in (x.forward, *x.rules) if not is_ours(f)]
+            name = f"the op {x.name}"  # a student may replace its forward function or a rule
+            self.watches += [Attribute(name, x, "forward"), Attribute(name, x, "rules")]
+            self.watches.append(Items(name, x.rules))
+            self._unexplored += [(name, f) for f in (x.forward, *x.rules) if not is_ours(f)]
         elif isinstance(x, type | ModuleType):
             self._objects.append(x)
         elif type(x) is random.Random or type(x).__module__.startswith(NUMPY_GENERATORS):
@@ -120,13 +112,13 @@ class Reach:
             if x.nbytes > LARGEST:
                 self.outside = f"the large array {name}"
             else:
-                self.watches.append(Numbers(name, x))
+                self.watches += numbers(name, x)
         elif isinstance(x, weakref.ref | ContextVar):
             read = x if isinstance(x, weakref.ref) else partial(x.get, None)
-            self.watches.append(Reading(name, read))
+            self.watches.append(Watch(name, read))
             self._unexplored.append((name, read()))
         elif isinstance(x, bytearray | array) or _is_table(x):
-            self.watches.append(Reading(name, partial(_pickled, x)))
+            self.watches.append(Watch(name, partial(_pickled, x)))
         else:
             self._object(name, x)
 
@@ -188,7 +180,7 @@ class Reach:
             bits = getattr(x, "bit_generator", x)
             get, put = partial(getattr, bits, "state"), partial(setattr, bits, "state")
         self.generators.append(
-            Reading(name, lambda: pickle.dumps(get()), lambda state: put(pickle.loads(state)))
+            Watch(name, lambda: pickle.dumps(get()), lambda state: put(pickle.loads(state)))
         )
 
     # Attributes
@@ -255,8 +247,7 @@ class Reach:
 
     def _table(self, holder: Any) -> Variables:
         if id(holder) not in self._tables:
-            table = Variables(holder) if type(holder) is dict else Attributes(holder)
-            self._tables[id(holder)] = table
+            self._tables[id(holder)] = table = Variables(holder)
             self.watches.append(table)
         return self._tables[id(holder)]
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import ops
 from ..backward import Gradients, nodes, start
 from ..guards.passes import LATEST
 from ..modes import changed
+from ..ops.shapes import stack_darrays
 from ..value import Value, clock
 from .arguments import StandIns, loss_of, name_of, parameter_names
 from .pieces import PieceByPiece
@@ -23,7 +25,7 @@ class Recording:
         self.argument_names = parameter_names(f, args)
         self.began = next(clock)
         self.stand_ins = StandIns(args)
-        self.recorder = Recorder(self.stand_ins.examples)
+        self.recorder = Recorder()
 
     def run(self) -> None:
         """The forward pass, then the backward pass from the same rules as ever, as more graph."""
@@ -44,7 +46,16 @@ class Recording:
             yield
 
     def is_parameter(self, node: Value) -> bool:
-        return node._born < self.began
+        return node._born < self.began or self.is_row(node)
+
+    def is_row(self, node: Value) -> bool:
+        """Whether it is a new stack of scalar weights. To a program, that is one parameter."""
+        if node.op is not ops.stack or node._born < self.began or node.ndim != 1:
+            return False
+        return node.op.rules[0] is stack_darrays and all(
+            isinstance(w, Value) and w._born < self.began and w.op is None and w.requires_grad
+            for w in node.operands[0]
+        )
 
     def graph_of(self, loss: Value) -> list[Value]:
         return nodes(loss, through=lambda node: not self.is_parameter(node))

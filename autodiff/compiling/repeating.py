@@ -1,17 +1,19 @@
 """Making sure that a recording does what its function does, and that it would do so again."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from ..backward import nodes, start
+from ..backward import Gradients, nodes, start
 from ..data import FLOAT32, Array
 from ..modes import CompileError
 from ..pullback import Pullback
-from ..value import numbers_of
+from ..value import Value, numbers_of
 from .arguments import CONTAINERS, loss_of, name_of
+from .plain import Replay
 from .reach import Reach
 from .recording import Recording
 from .watches import Attribute
@@ -36,7 +38,7 @@ def record(f: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Recording, Rea
         raise NotYet
     old = nodes(*filter(recording.is_parameter, recording.graph))
     reach.watches += [Attribute(p.label, p, "_requires_grad") for p in old if p.op is None]
-    graph_bytes = sum(NODE_BYTES + 10 * node._data.nbytes for node in recording.graph)
+    graph_bytes = sum(NODE_BYTES + 10 * node._data.nbytes for node in {*recording.graph, *old})
     if sum(watch.size for watch in reach.watches) > graph_bytes + 100 * NODE_BYTES:
         raise NoProgram("watching all the data that it can reach takes longer than running it")
     return recording, reach
@@ -75,7 +77,8 @@ def _try(recording: Recording, reach: Reach, args: tuple[Any, ...]) -> list[str]
         recording.run()
         if changes := reach.undo() + given.undo():
             return changes
-        reach.add(*dict.fromkeys(node.op for node in recording.graph))  # no code names `a * b`
+        # No code names the op of `a * b`.
+        reach.add(*dict.fromkeys(x.op for x in recording.graph if type(x.op) is not Replay))
         is_faithful = _agrees(recording, args)
         if is_faithful and not TYPE_TESTS.isdisjoint(reach.users_names):
             is_faithful = _agrees_elsewhere(recording, args)
@@ -99,34 +102,42 @@ def _not_repeatable(f: Callable[..., Any], reason: str) -> CompileError:
 
 
 def _eager(recording: Recording, args: tuple[Any, ...]) -> dict[Any, Array]:
-    """The gradient of each parameter, and under None the loss. Every `.grad` is left alone."""
+    """The results of running the function as it is. Every `.grad` is left alone."""
     loss = loss_of(recording.f, args)
     graph = recording.graph_of(loss)
     learners = recording.learners(graph)
     grads = Pullback(graph, learners, as_values=False)(loss, start(loss))
-    return {None: loss._data} | {p: np.asarray(grads[p]) for p in learners if p in grads}
+    return _results(recording, loss, grads)
+
+
+def _results(recording: Recording, loss: Value, grads: Gradients) -> dict[Any, Array]:
+    """The gradient of each parameter, and under None the loss."""
+    results: dict[Any, Array] = {None: loss._data}
+    for p in filter(recording.is_parameter, grads):
+        grad = np.asarray(numbers_of(grads[p]))[()]
+        for leaf, share in zip(p.inputs, grad) if recording.is_row(p) else [(p, grad)]:
+            results[leaf] = results.get(leaf, 0) + share
+    return results
 
 
 def _agrees(recording: Recording, args: tuple[Any, ...]) -> bool:
     with np.errstate(all="ignore"):
         eager = _eager(recording, args)
-        grads = {node: numbers_of(grad) for node, grad in recording.grads.items()}
-        recorded: dict[Any, Array] = {p: grads[p] for p in filter(recording.is_parameter, grads)}
-        recorded[None] = recording.loss._data
-        found = [recorded.get(p, 0.0) for p in eager.keys() | recorded.keys()]
-        wanted = [eager.get(p, 0.0) for p in eager.keys() | recorded.keys()]
-        if not all(np.isfinite(x).all() for x in wanted):
+        recorded = _results(recording, recording.loss, recording.grads)
+        if not all(math.isfinite(_largest(x)) for x in eager.values()):
             raise NotYet  # nothing can be compared
 
         # Gradients may be added up in another order, and large ones may cancel.
         examples = [*recording.graph, *recording.stand_ins.examples.values()]
         rounding = 1e-4 if any(getattr(x, "dtype", None) == FLOAT32 for x in examples) else 1e-9
-        terms = [grad for node, grad in grads.items() if node is not recording.loss]
-        noise = rounding * 1e-3 * max((np.abs(g).max(initial=0) for g in terms), default=0)
-        return all(
-            np.abs(a - b).max(initial=0) <= rounding * np.abs(b).max(initial=0) + noise
-            for a, b in zip(found, wanted)
-        )
+        terms = [numbers_of(g) for node, g in recording.grads.items() if node is not recording.loss]
+        noise = rounding * 1e-3 * max(map(_largest, terms), default=0)
+        pairs = ((recorded.get(p, 0.0), eager.get(p, 0.0)) for p in eager | recorded)
+        return all(_largest(a - b) <= rounding * _largest(b) + noise for a, b in pairs)
+
+
+def _largest(x: Array) -> float:
+    return abs(x) if isinstance(x, float) else np.abs(x).max(initial=0)
 
 
 def _agrees_elsewhere(recording: Recording, args: tuple[Any, ...]) -> bool:
@@ -151,7 +162,7 @@ def _shifted(x: Any) -> Any:
 
 @contextmanager
 def _shifted_weights(recording: Recording) -> Iterator[None]:
-    before = {p: p._data for p in recording.learners(recording.graph) if p.op is None}
+    before = {p: p._data for p in nodes(*recording.learners(recording.graph)) if p.op is None}
     try:
         for p, data in before.items():
             p._data = _shifted(data)

@@ -1,31 +1,34 @@
 """The Python for each node of a graph: floats for scalars, NumPy for arrays."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from .. import ops
 from ..backward import nodes
-from ..data import same_bits
+from ..data import FLOATS, same_bits
 from ..lists import flat
 from ..modes import changed
 from ..op import Op
 from ..ops.logic import Flat
 from ..origins import is_ours
 from ..value import Value
-from .calls import function_for, kind_of_call
+from .calls import function_for, scalar_types
 from .listing import Line, Listing
 from .pieces import are_ints, as_one_read
-from .recorder import WHOLE, cast
+from .plain import Replay
+from .recorder import cast, pick
 from .recording import Recording
-from .templates import Template, parse
 
 # Their forward functions would only call the op again.
 PRIMITIVES = {op for op in vars(ops).values() if isinstance(op, Op)} - {ops.weighted_sum}
 REQUIRED = object()  # the default of a setting that has none
 LITERALS = (float, int, bool, str, type(None))
+FOR_SCALARS = re.compile(r"\w\(|\b(if|and|or|not)\b")  # a template with a call or a keyword
 
 
 class Translator:
@@ -37,7 +40,8 @@ class Translator:
         self.arguments = [self.listing.name(name) for name in recording.argument_names]
         self.parameters: list[Value] = []
         self.lines: dict[Value, Line] = {}
-        self.functions: dict[Any, Callable[..., Any]] = {}
+        self.function_for = cache(function_for)  # calls of one kind share a function
+        self.constants: dict[Any, Line] = {}
 
     def line_of(self, root: Value) -> Line:
         self.translate(root)
@@ -59,14 +63,16 @@ class Translator:
         op = node.op
         if op is None:
             return self.operand(node._data)
-        if not is_ours(op.forward):  # a user's may do anything, so it is left to do it
-            return self.call(node, op)
-        if op in (ops.getitem, WHOLE[ops.getitem]) and node.arguments[0].ndim:
+        if isinstance(op, Replay) and op.python:
+            return self.operator(node, op)
+        if isinstance(op, Replay) or not is_ours(op.forward):  # it may do anything
+            return self.call(node, op, held_to=node.shape)
+        if op in (ops.getitem, pick) and node.arguments[0].ndim:
             return self.indexing(node)
-        if op is ops.transpose and node.shape and node.settings["axes"] is None:
-            return self.apply("{}.T", *node.operands)
         if op is cast and node.dtype == float:
             return self.apply("{}.astype(float)" if node.shape else "float({})", *node.operands)
+        if node.shape and (line := self.quicker(node, op)):
+            return line
         if node.shape or np.ndarray in map(type, flat(node.arguments)):
             return self.on_arrays(node, op) or self.call(node, op)
         return self.on_floats(node, op) or self.inlined(node, op) or self.call(node, op)
@@ -76,6 +82,8 @@ class Translator:
     def parameter(self, node: Value) -> Line:
         self.parameters.append(node)
         wish = node.label or self.variables.get(node) or f"p{len(self.parameters)}"
+        if self.recording.is_row(node) and not node.label and node.inputs[0].label:
+            wish = f"{node.inputs[0].label}_etc"
         return Line(self.listing.name(wish))
 
     def argument(self, node: Value) -> Line:
@@ -105,25 +113,56 @@ class Translator:
 
     # The ways to write an op
 
+    def quicker(self, node: Value, op: Op) -> Line | None:
+        """For the commonest ops on arrays, NumPy has a spelling that takes half the time."""
+        x, axis = node.arguments[0], node.settings.get("axis")
+        if op is ops.transpose and node.settings["axes"] is None:
+            return self.apply("{}.T", *node.operands)
+        if op is ops.reshape and x.ndim:
+            return self.apply("{}.reshape({})", *node.operands, node.shape)
+        if op is ops.matmul and x.ndim == node.arguments[1].ndim == 2:
+            return self.apply("{}.dot({})", *self.given(node))
+        if op is ops.relu:
+            zeros = self.constant("zeros", np.zeros_like(x))
+            return self.apply(
+                "{}({}, {})", self.constant("maximum", np.maximum), *node.operands, zeros
+            )
+        if op is ops.sum and x.ndim == 2 and node.ndim == 1 and axis in (0, (0,)):
+            ones = self.constant("ones", np.ones(len(x), x.dtype))
+            return self.apply("{}.dot({})", ones, *node.operands)
+        if op is ops.where and node.arguments[1].ndim:  # the 0 of where(mask, grad, 0) may stay
+            return self.apply("{}({}, {}, {})", self.constant("where", np.where), *self.given(node))
+        return None
+
+    def operator(self, node: Value, op: Replay) -> Line:
+        """A program's scalars are Python's, and here it may matter that one was NumPy's."""
+        if op.name in ("and", "or") and node.dtype == bool:
+            return self.apply(op.python, *node.operands)
+        operands = [
+            self.apply("{}({})", self.constant(type(x).__name__, type(x)), operand)
+            if isinstance(x, np.floating | np.bool)
+            else operand
+            for operand, x in zip(node.operands, node.arguments)
+        ]
+        return self.as_python(self.apply(op.python, *operands), node)
+
     def on_floats(self, node: Value, op: Op) -> Line | None:
         operands, python = node.operands, op.python
         if op is ops.power and _is_whole(operands[1]):
             operands = operands[0], int(operands[1])
         elif op is ops.power:
             python = "pow(x, n)"  # math's raises where Python's own would turn complex
-        template = parse(python, op.signature.inputs)
-        return template and self.filled(template, operands)
+        return self.filled(python, op, operands) if python else None
 
     def on_arrays(self, node: Value, op: Op) -> Line | None:
-        template = parse(op.python, op.signature.inputs)
-        if template is None or not template.suits_arrays or list in map(type, node.arguments):
+        if not op.python or FOR_SCALARS.search(op.python) or list in map(type, node.arguments):
             return None
         operands = self.given(node)
         if op is ops.power and _is_whole(operands[1]):
             operands[1] = int(operands[1])
         if op is ops.multiply and _is_one_number(operands[0], beside=node.operands[1]):
             operands[0] = operands[0].flat[0]  # as the gradient of a sum or a mean is
-        return self.as_python(self.filled(template, operands), node)
+        return self.as_python(self.filled(op.python, op, operands), node)
 
     def inlined(self, node: Value, op: Op) -> Line | None:
         """The inside of a scalar op, if its forward function can be recorded."""
@@ -134,15 +173,13 @@ class Translator:
             inside = op.forward(*self.given(node), **node.settings)
         return self.line_of(inside) if isinstance(inside, Value) else None
 
-    def call(self, node: Value, op: Op) -> Line:
-        kind = kind_of_call(node, op)
-        if kind not in self.functions:
-            self.functions[kind] = function_for(*kind)
-        defaults = op.signature.defaults
+    def call(self, node: Value, op: Op, held_to: Any = None) -> Line:
+        function = self.function_for(op, tuple(map(scalar_types, node.arguments)), held_to)
+        defaults = {} if isinstance(op, Replay) else op.signature.defaults
         settings = {k: x for k, x in node.settings.items() if x is not defaults.get(k, REQUIRED)}
         given = self.given(node)
         slots = ["{}"] * len(given) + [name + "={}" for name in settings]
-        text = f"{self.listing.provide(op.name, self.functions[kind])}({', '.join(slots)})"
+        text = f"{self.listing.provide(op.name, function)}({', '.join(slots)})"
         return self.as_python(self.apply(text, *given, *settings.values()), node)
 
     def indexing(self, node: Value) -> Line:
@@ -176,16 +213,31 @@ class Translator:
         return operand
 
     def as_python(self, line: Line, node: Value) -> Line:
-        is_one_float = not node.shape and node.dtype.kind == "f"
+        is_one_float = not node.shape and node.dtype in FLOATS
         return self.apply("float({})", line) if is_one_float else line
 
-    def filled(self, template: Template, operands: Sequence[Any]) -> Line:
-        lines = [self.operand(operands[i]) for i in template.positions]
-        return lines[0] if template.text == "{}" else self.listing.add(template.text, lines)
+    def filled(self, python: str, op: Op, operands: Sequence[Any]) -> Line:
+        text, positions = _template(python, op.signature.inputs)
+        lines = [self.operand(operands[i]) for i in positions]
+        return lines[0] if text == "{}" else self.listing.add(text, lines)
+
+    def constant(self, name: str, x: Any) -> Line:
+        """A function or an array that the program can use, once for each layout."""
+        key = (name, x.shape, x.strides) if type(x) is np.ndarray else x
+        if key not in self.constants:
+            self.constants[key] = self.listing.add(self.listing.provide(name, x))
+        return self.constants[key]
 
     def apply(self, text: str, *items: Any) -> Line:
         """`text` with an item in each {}."""
         return self.listing.add(text, map(self.operand, items))
+
+
+@cache
+def _template(python: str, inputs: tuple[str, ...]) -> tuple[str, list[int]]:
+    """An op's `python=` with {} for each operand, and which of the op's inputs each of those is."""
+    slot = re.compile(rf"\b(?:{'|'.join(inputs)})\b")
+    return slot.sub("{}", python), [inputs.index(name) for name in slot.findall(python)]
 
 
 def _slots(items: Sequence[Any]) -> str:

@@ -8,6 +8,8 @@ import warnings
 
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import autodiff as ad
 import nn
@@ -55,6 +57,56 @@ def test_arithmetic_on_masks():
     both(compiled, [w], np.array([True, True]), np.array([True, True]))
 
 
+SIGNS = "+ - * / // % & | ^ < >= =="
+UNARY = ["-{}", "~{}", "abs({})", "{} ** 2", "np.sqrt({})", "np.sum({})", "np.clip({}, 0, 2)"]
+expressions = st.recursive(
+    st.sampled_from(["a", "b", "(a > 0)", "(b > 1)", "(w > a)", "100", "0.5", "np.int64(3)"]),
+    lambda inner: st.one_of(
+        st.builds("({} {} {})".format, inner, st.sampled_from(SIGNS.split()), inner),
+        st.builds(lambda text, x: f"({text.format(x)})", st.sampled_from(UNARY), inner),
+    ),
+    max_leaves=4,
+)
+forms = st.sampled_from(
+    [int, float, np.float64, np.int8, np.bool, np.float16]
+    + [lambda n, t=t: np.array([n, 2]).astype(t) for t in (np.uint8, bool, np.float16, float)]
+)
+
+
+@settings(max_examples=250)
+@given(expressions, forms, forms)
+@pytest.mark.filterwarnings("ignore")
+def test_plain_arithmetic_is_pythons_or_numpys_as_it_would_be(text, form_a, form_b):
+    w = Value(1.5)
+    f = eval(f"lambda a, b: (w * {text}).sum()", {"np": np, "w": w})
+    calls = [(form_a(a), form_b(b)) for a, b in [(1, 3), (100, 0), (2, 120)]]
+    try:
+        losses = [f(*call).data for call in calls]
+    except (TypeError, ArithmeticError):
+        assume(False)
+    compiled = ad.compile(f)
+    np.testing.assert_allclose([compiled(*call) for call in calls], losses, rtol=1e-6)
+
+
+def test_a_shape_that_follows_an_integer_is_caught():
+    w = Value(1.0)
+    compiled = ad.compile(lambda counts: (w * np.repeat([1, 2], counts)).mean())
+    assert [compiled(np.array(counts)) for counts in ([1, 3], [3, 1])] == [1.75, 1.25]
+    with pytest.raises(ad.CompileError, match="depends on data"):
+        compiled(np.array([1, 1]))
+
+
+def test_a_stack_of_weights_is_one_parameter():
+    a, b, c = Value(1.0, "a"), Value(2.0, "b"), Value(3.0, "c")
+    older = ad.stack([b, c])
+    f = both(lambda: (ad.stack([a, b, a]).exp().sum() + older @ older) * a, [a, b, c])
+    assert "exp(a_etc)" in f.source.replace("exp_2", "exp")
+    a.data, b.data = -1, 0.5
+    both(f, [a, b, c])
+    b.requires_grad = False
+    both(f, [a, b, c])
+
+
 def add_in_place(w, x):
     same = x
     x += 1
@@ -65,15 +117,11 @@ def add_in_place(w, x):
     ("f", "x", "advice"),
     [
         (add_in_place, np.ones(2), r"x = x \+ 1"),
-        (lambda w, x: w * ((x > 0) + (x > 1)), 2.0, r"1 \* a \+ b"),
         (lambda w, i: w * {0: 1.0, 1: 5.0}.get(i, 0.0), 1, r"Value\(table\)\[i\]"),
         (lambda w, i: w * (i in {1, 2}), 1, r"Value\(table\)\[i\]"),
         (lambda w, n: w * len([w] * n), 3, "Close over"),
         (lambda w, x: w * x.any(), np.ones(2), "Call it outside"),
-        (lambda w, x: w * ~(x > 0), 2.0, "logical_not"),
         (lambda w, x: (w * (x == [1, 2])).sum(), 2.0, "Make the list an array"),
-        (lambda w, x: (w * np.sqrt(x)).sum(), np.uint8([2, 3]), r"astype\(float\)"),
-        (lambda w, x: (w * np.log(x + 1)).sum(), np.int16([2, 3]), r"astype\(float\)"),
     ],
 )
 def test_what_only_a_real_number_could_do_is_refused(f, x, advice):
