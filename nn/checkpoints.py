@@ -1,11 +1,12 @@
 """The weights and the state that `fit` goes back to when a run diverges."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from autodiff import Array
+from autodiff import Array, Value
 
 from .architecture import is_pure
 from .encoding import copy_of
@@ -17,7 +18,7 @@ MOST = 100  # checkpoints in one run
 
 
 class Checkpoint(NamedTuple):
-    weights: list[Array]
+    weights: dict[Value, Array]
     state: State  # such as a running mean, which a diverging run ruins too
 
 
@@ -29,27 +30,27 @@ class Checkpoints:
         self.is_pure = is_pure(model)
         self.stride = math.ceil(epochs / MOST)
         self.epoch = 1
-        self.first = self.best = self.latest = self._now()
+        self.first = self.best = self.latest = self._with(copies(optimizer.params))
         self.best_loss, self.best_epoch = math.inf, 1
 
-    def end_epoch(self, loss: float) -> None:
+    def end_epoch(self, loss: float, weights: Callable[[], dict[Value, Array]]) -> None:
         """`loss` is taken as the loss of the weights that the epoch started with."""
         if (self.epoch - 1) % self.stride == 0 and loss < self.best_loss:
             self.best, self.best_loss, self.best_epoch = self.latest, loss, self.epoch
         if self.epoch % self.stride == 0:
-            self.latest = self._now()
+            self.latest = self._with(weights())
         self.epoch += 1
 
     def check_weights(self) -> None:
         """After the last update, no loss follows that would show a weight gone wrong."""
-        if self.epoch > 1 and not _finite(self._now()):
+        if not _finite(copies(self.optimizer.params)):
             raise self.restore("a weight is not finite", self.epoch - 1)
 
     def restore(self, problem: str, epoch: int) -> FloatingPointError:
         """Put the model back, and return the error that explains why."""
-        if not _finite(self.best):  # a saturated neuron can hide an infinite weight
+        if not _finite(self.best.weights):  # a saturated neuron can hide an infinite weight
             self.best, self.best_epoch = self.first, 1
-        for p, data in zip(self.optimizer.params, self.best.weights):
+        for p, data in self.best.weights.items():
             p.data = data
         self.restore_state(self.best)
         self.optimizer.zero_grad()
@@ -67,13 +68,16 @@ class Checkpoints:
     def _state(self) -> State:
         return {} if self.is_pure or not isinstance(self.model, Module) else state_of(self.model)
 
-    def _now(self) -> Checkpoint:
-        weights = [p.data * 1 for p in self.optimizer.params]  # × 1 copies, and is quick on a float
+    def _with(self, weights: dict[Value, Array]) -> Checkpoint:
         state = {path: (key, copy_of(x)) for path, (key, x) in self._state().items()}
         return Checkpoint(weights, state)
 
 
-def _finite(checkpoint: Checkpoint) -> bool:
+def copies(params: list[Value]) -> dict[Value, Array]:
+    return {p: p.data * 1 for p in params}  # × 1 copies, and is quick on a float
+
+
+def _finite(weights: dict[Value, Array]) -> bool:
     return all(
-        math.isfinite(x) if type(x) is float else np.isfinite(x).all() for x in checkpoint.weights
+        math.isfinite(x) if type(x) is float else np.isfinite(x).all() for x in weights.values()
     )

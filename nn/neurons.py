@@ -259,9 +259,9 @@ def has_array_form(model: Any) -> bool:
 def by_layers(model: MLP | Layer, X: Any) -> Value:
     """What a model with an array form makes of a table: the same weights, in far fewer nodes."""
     for layer in model.layers if isinstance(model, MLP) else [model]:
-        weight = stack([stack(neuron.w) for neuron in layer.neurons])
+        weight = stack([w for neuron in layer.neurons for w in neuron.w])
         bias = stack([0.0 if neuron.b is None else neuron.b for neuron in layer.neurons])
-        X = linear(X, weight, bias)
+        X = linear(X, weight.reshape(len(layer.neurons), -1), bias)
         if activation := layer.neurons[0].activation:
             X = activation(X)
         X = softmax(X) if layer.softmax else X
@@ -297,8 +297,8 @@ def _obstacle(part: Any, kind: Any = MLP | Layer) -> str:
         return next(filter(None, (_obstacle(layer, Layer) for layer in part.layers)), "")
     if obstacle := next(filter(None, (_obstacle(neuron, Neuron) for neuron in part.neurons)), ""):
         return obstacle
-    if len({id(neuron.activation) for neuron in part.neurons}) > 1:
-        return "the neurons of a layer differ in their activations"
+    if len({(id(neuron.activation), len(neuron.w)) for neuron in part.neurons}) > 1:
+        return "the neurons of a layer differ in their activations or their inputs"
     groups = [w for n in part.neurons for w in n.w], [n.b for n in part.neurons if n.b is not None]
     is_mixed = any(len({p.requires_grad for p in group}) > 1 for group in groups)
     return "an array is frozen as a whole, but a layer here is frozen in part" if is_mixed else ""

@@ -14,7 +14,6 @@ from autodiff import Array, Value
 
 from . import losses
 from .bar import Bar
-from .checkpoints import Checkpoints
 from .columns import check_paired, columns_of, in_order
 from .first_pass import check_inputs
 from .inputs import as_array
@@ -23,7 +22,7 @@ from .module import Module, check_count, in_mode, modules_in
 from .neurons import ScalarModule
 from .normalization import BatchNorm1d
 from .optimizers import Adam, Optimizer
-from .passes import PLAIN_PASSES, Passes
+from .steps import Steps
 
 QUIET_SECONDS = 2  # a run that is over sooner shows no progress bar
 
@@ -69,41 +68,37 @@ def fit(
     check_count("batch_size", size)
     size = min(size, len(X))
 
-    _take_up(optimizer, seed)
     ends = _batch_ends(model, len(X), size)
+    so_far = optimizer._progress or SimpleNamespace(passes=0, seed=None, shuffler=None)
+    optimizer._progress = so_far  # so that two halves make the same run as one
+    rng = _shuffler(so_far, seed) if len(ends) > 1 else None
     means: list[float] = []
     bar = Bar(epochs * len(ends), delay=QUIET_SECONDS if progress else math.inf)
 
-    # One clear error, in place of many overflow warnings.
-    with closing(bar), in_mode(model, training=True), np.errstate(all="ignore"):
-        checkpoints = Checkpoints(model, optimizer, epochs)
-        loss_and_gradients = Passes(model, loss, optimizer, size, columns, checkpoints)
+    with (
+        closing(bar),
+        in_mode(model, training=True),
+        np.errstate(all="ignore"),  # one clear error, in place of many overflow warnings
+        closing(Steps(model, loss, optimizer, epochs, ends, columns)) as step,
+    ):
         for epoch in range(1, epochs + 1):
             mean = 0.0
-            for X_batch, y_batch in _batches(X, y, ends, optimizer._progress.shuffler):
-                optimizer.zero_grad()
-                batch_loss = loss_and_gradients(X_batch, y_batch)
-                if not math.isfinite(batch_loss):
-                    raise checkpoints.restore(f"the loss is {batch_loss}", epoch)
-                optimizer.step()
+            for X_batch, y_batch in _batches(X, y, ends, rng) if rng else [(X, y)]:
+                batch_loss = step(X_batch, y_batch)
                 mean += batch_loss * (len(X_batch) / len(X))
                 bar.advance(epoch, means[-1] if means else batch_loss)
-            if epoch == epochs or epoch * len(ends) >= PLAIN_PASSES:
-                loss_and_gradients.check_idle()
             means.append(mean)
-            checkpoints.end_epoch(mean)
-        checkpoints.check_weights()
+            step.end_epoch(mean, epoch == epochs)
     optimizer.zero_grad()
     return History(means)
 
 
-def _take_up(optimizer: Optimizer, seed: Any) -> None:
-    """A run's progress is kept in its optimiser, so that two halves make the same run as one."""
-    progress = optimizer._progress or SimpleNamespace(passes=0, seed=None, shuffler=None)
+def _shuffler(so_far: Any, seed: Any) -> Any:
+    """The generator of the run so far, unless the seed is a new one."""
     is_number = seed is None or isinstance(seed, Integral)  # NumPy takes generators too
-    if not (progress.shuffler and is_number and progress.seed == seed):
-        progress.seed, progress.shuffler = seed if is_number else -1, np.random.default_rng(seed)
-    optimizer._progress = progress
+    if not (so_far.shuffler and is_number and so_far.seed == seed):
+        so_far.seed, so_far.shuffler = seed if is_number else -1, np.random.default_rng(seed)
+    return so_far.shuffler
 
 
 def _batch_ends(model: Any, rows: int, size: int) -> list[int]:
@@ -113,9 +108,6 @@ def _batch_ends(model: Any, rows: int, size: int) -> list[int]:
 
 
 def _batches(X: Array, y: Array, ends: list[int], rng: Any) -> Iterator[tuple[Array, Array]]:
-    if len(ends) == 1:
-        yield X, y
-        return
     order = rng.permutation(len(X))
     for start, end in pairwise([0, *ends]):
         yield X[order[start:end]], y[order[start:end]]

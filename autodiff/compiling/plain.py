@@ -70,6 +70,8 @@ class Plain(Value):
 class Replay(Flat):
     """A call on plain numbers. If it is an operator, `python` has a {} for each of them."""
 
+    is_users = False
+
     def __init__(self, name: str, function: Function, python: str = "") -> None:
         self.name, self.forward, self.python, self.rules = name, function, python, []
 

@@ -34,7 +34,8 @@ class Recording:
         self.graph = self.graph_of(self.loss)
 
         self.recorder.simplifying, learners = True, self.learners(self.graph)
-        LATEST.weights = {p._born: p.group for p in learners if p._is_weight}  # as in `backward`
+        # As `backward` notes them, for the optimiser.
+        LATEST.weights = {p._born: p.group for p in nodes(*learners) if p._is_weight}
         pullback = PieceByPiece(self.graph, learners, as_values=True)
         with self.tracing():
             self.grads: Gradients = pullback(self.loss, start(self.loss))

@@ -1,4 +1,5 @@
 import bdb
+import copy
 import gc
 import random
 import subprocess
@@ -235,7 +236,68 @@ def test_fit_compiles_our_own_models_to_the_same_result(loss, vectorized, monkey
     ours, plain_passes = train(getattr(nn, loss))
     theirs, all_passes = train(lambda *pair: getattr(nn, loss)(*pair))  # a user's loss
     assert ours == pytest.approx(theirs, rel=1e-9)
-    assert (plain_passes, all_passes) == (77, 180)  # the first 25 steps, and each short last batch
+    assert (plain_passes, all_passes) == (42, 180)  # the first 25 steps, and 25 short last batches
+
+
+MODELS = {
+    "scalars": lambda: nn.MLP(2, [2, 1], "tanh"),
+    "by layers": lambda: nn.MLP(2, [9, 4, 1], "tanh"),
+    "arrays": lambda: nn.Sequential(nn.Linear(2, 4), nn.ReLU(), nn.Linear(4, 1, bias=False)),
+    "float32": lambda: nn.Linear(2, 1, dtype=np.float32),
+    "mixed": lambda: nn.Sequential(nn.Linear(2, 2, dtype=np.float32), nn.Linear(2, 1)),
+    "saturated": lambda: nn.MLP.from_weights([[[900, 1], [1, 1]], [[1, 1]]], None, "sigmoid"),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda weights: nn.SGD(weights, 0.05),
+        lambda weights: nn.SGD(weights[::-1], 0.02, 0.9, weight_decay=0.1),
+        lambda weights: nn.RMSprop(weights[1:] or weights),
+        lambda weights: nn.Adam(weights[::-1], 0.02, weight_decay=0.1),
+    ],
+)
+def test_fit_leaves_model_and_optimizer_as_the_plain_loop_does(name, make, monkeypatch):
+    monkeypatch.setattr(sys, "gettrace", lambda: None)  # coverage looks like a debugger
+    X = np.random.default_rng(0).normal(size=(6, 2)).astype(np.float32)
+    random.seed(0)
+    fitted, model = (model := MODELS[name]()), copy.deepcopy(model)
+    ours, own = make(fitted.parameters()), make(model.parameters())
+    nn.fit(fitted, X, X[:, 0], optimizer=ours, epochs=32)
+    for _ in range(32):
+        own.zero_grad()
+        nn.mse_loss(model(X), X[:, 0]).backward()
+        own.step()
+    got, wanted = ([*(p.data for p in x.params), *x.m, *x.v, x.steps] for x in (ours, own))
+    rtol = 1e-3 if name in ("float32", "mixed") else 1e-7
+    for a, b in zip(got, wanted, strict=True):
+        np.testing.assert_allclose(a, b, rtol=rtol, atol=rtol / 100, strict=True)
+
+
+@both_kinds
+def test_an_interrupted_fit_keeps_what_it_has_learned(make, monkeypatch):
+    def interrupt(bar, epoch, loss):
+        if epoch == 40:
+            raise KeyboardInterrupt
+
+    finished, model = make(), make()
+    nn.fit(finished, X, y, epochs=40)
+    monkeypatch.setattr(nn.bar.Bar, "advance", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        nn.fit(model, X, y, optimizer=(optimizer := nn.Adam(model, 0.01)))
+    assert (numbers(model) == numbers(finished)).all() and optimizer.steps == 40
+
+
+@pytest.mark.parametrize("where", ["object", "class"])
+def test_fit_calls_a_replaced_step_every_time(where, monkeypatch):
+    optimizer, calls = nn.Adam(model := nn.student_network()), []
+    monkeypatch.setattr(
+        optimizer if where == "object" else nn.Adam, "step", lambda *_: calls.append(1)
+    )
+    nn.fit(model, X, y, optimizer=optimizer, epochs=40)
+    assert len(calls) == 40
 
 
 def replace_weight(model):

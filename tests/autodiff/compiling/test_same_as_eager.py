@@ -90,8 +90,8 @@ def test_plain_arithmetic_is_pythons_or_numpys_as_it_would_be(text, form_a, form
 
 def test_a_shape_that_follows_an_integer_is_caught():
     w = Value(1.0)
-    compiled = ad.compile(lambda counts: (w * np.repeat([1, 2], counts)).mean())
-    assert [compiled(np.array(counts)) for counts in ([1, 3], [3, 1])] == [1.75, 1.25]
+    compiled = ad.compile(lambda counts: (w * np.repeat(counts, counts)).mean())
+    assert [compiled(np.array(counts)) for counts in ([1, 3], [2, 2])] == [2.5, 2]
     with pytest.raises(ad.CompileError, match="depends on data"):
         compiled(np.array([1, 1]))
 
