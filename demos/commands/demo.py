@@ -1,30 +1,30 @@
 """`arcgrad demo`: the 2-3-1 network, from its forward pass to its pictures to its training."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from autodiff import Value
+import nn
+from autodiff import equation, nodes, number, working
+from demos.output import filling
 
 app = typer.Typer()
 
 STEPS, LEARNING_RATE = 2000, 1e-5
-DIGITS = 6
 FORMATS = ("png", "svg", "pdf")
 NAMES = (["classes attended", "project hours"], ["final score"])
+_number = partial(number, digits=6)
 
 
 @app.command()
 def demo(
-    out: Annotated[Path, typer.Option(help="The folder for the pictures.")] = Path("arcgrad-demo"),
+    out: Annotated[Path, typer.Option("--out", "-o", help="The folder.")] = Path("arcgrad-demo"),
 ) -> None:
     """Run the 2-3-1 network forwards and backwards, draw it, and train it."""
-    import nn
     import viz
-    from demos.output import filling
 
     model = nn.student_network()
     X, y = nn.student_data()
@@ -35,10 +35,10 @@ def demo(
     classes, hours = X[0]
     print(f"Student 1 attended {classes} classes, put in {hours} project hours and scored {y[0]}.")
     print("\nForward")
-    _print_table(_forward_rows(loss))
+    _print_table([[x.label, f"= {equation(working(x), digits=6)}"] for x in nodes(loss) if x.op])
     print("\nBackward")
     neurons = [neuron for layer in model.layers for neuron in layer.neurons]
-    _print_table([[_gradient(p) for p in neuron.parameters()] for neuron in neurons])
+    _print_table([[f"∂L/∂{p.label} = {_number(p.grad)}" for p in x.parameters()] for x in neurons])
 
     pictures = {"network": viz.network(model, X[0], y[0], names=NAMES), "graph": viz.graph(loss)}
     print(f"\nPictures, in {out.expanduser().resolve()}")
@@ -55,24 +55,6 @@ def demo(
         rows.append([f"student {student}", *map(_number, (score, old.data, new.data))])
     rows.append(["mean loss", "", *(_number(nn.mse_loss(p, y).data) for p in (before, after))])
     _print_table(rows)
-
-
-def _forward_rows(loss: "Value") -> list[list[str]]:
-    """Each node's working, in the order of the forward pass."""
-    from autodiff import equation, nodes, working
-
-    computed = [node for node in nodes(loss) if node.op]
-    return [[node.label, f"= {equation(working(node), digits=DIGITS)}"] for node in computed]
-
-
-def _gradient(parameter: "Value") -> str:
-    return f"∂L/∂{parameter.label} = {_number(parameter.grad)}"
-
-
-def _number(x: float) -> str:
-    from autodiff import number
-
-    return number(x, DIGITS)
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:

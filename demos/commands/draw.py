@@ -2,21 +2,23 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-if TYPE_CHECKING:
-    from autodiff import Value
-    from viz import Deck, Picture
+import autodiff
+from demos.formula import Names, evaluate, variables_in
+from demos.output import fill
 
 app = typer.Typer()
 
 PICTURES = (".png", ".svg", ".dot", ".pdf", ".tex")
 DECKS = (".gif", ".html", ".pptx")
 EITHER = (".pdf", ".tex", ".html", ".pptx")  # --steps and --still choose the other
+OURS = ("formula", "values", "out", "steps", "still")  # viz gets the other options
 
 
 class LeadingMinus(TyperCommand):
@@ -36,6 +38,7 @@ class LeadingMinus(TyperCommand):
 
 @app.command(cls=LeadingMinus)
 def draw(
+    context: typer.Context,
     formula: Annotated[str, Argument(help='In quotes, such as "(w*x + b - y)^2".')],
     values: Annotated[list[str] | None, Argument(help="Such as w=2 b=-1 x=[1,2].")] = None,
     out: Annotated[
@@ -72,32 +75,30 @@ def draw(
     """Draw a formula's computation graph, with the value and the gradient on every arc."""
     import viz
 
-    options: dict[str, Any] = {"local": local, "around": around, "depth": depth, "title": title}
-    options |= {"digits": digits, "decimals": decimals, "theme": theme, "palette": palette}
-    options |= {"transparent": transparent, "direction": direction, "lang": lang}
-    options |= {"show": show, "crop": crop, "math": math}
-    if size:
-        options["size"] = size
-    steps = steps or forward
-    default = Path("graph.pdf" if steps else "graph.png")
+    options = {name: x for name, x in context.params.items() if name not in OURS}
+    options = {name: x for name, x in options.items() if x is not None and x is not False}
+    default = "graph.pdf" if steps or forward else "graph.png"
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RuntimeWarning)
         try:
-            is_deck = _is_deck(out or default.name, steps, still)
+            is_deck = _is_deck(out or default, steps or forward, still)
             if is_deck and (blanks or highlight or tangent):
                 pictures = f"{' '.join(PICTURES)}, or --still"
                 raise ValueError(f"--blanks, --highlight and --tangent need a picture: {pictures}")
-            root = _computed(formula.strip(), " ".join(values or []))
-            drawn: Deck | Picture
-            if is_deck:
-                drawn = viz.backprop(root, forward=forward, **options)
-            else:
-                options |= {"blanks": blanks, "highlight": highlight, "tangent": tangent}
-                drawn = viz.graph(root, **options)
-            path = drawn.save(out) if out else _save_with_care(drawn, default)
-            print(
-                f"Wrote {path}" + (f": {len(drawn)} steps" if isinstance(drawn, viz.Deck) else "")
-            )
+            variables = variables_in(" ".join(values or []))
+            root = _computed(formula.strip(), variables)
+            for name in options.keys() & {"highlight", "tangent", "around"}:  # mu may now be μ
+                leaf = Names(variables).find(options[name])
+                options[name] = options[name] if leaf is None else leaf.label
+            drawn = viz.backprop(root, **options) if is_deck else viz.graph(root, **options)
+            if out:
+                path = drawn.save(out)
+            else:  # a file that the user did not name may be their own work, which must stay
+                with TemporaryDirectory() as scratch:
+                    content = drawn.save(Path(scratch, default)).read_bytes()
+                [path] = fill(Path(), {default: content})
+            count = f": {len(drawn)} steps" if isinstance(drawn, viz.Deck) else ""
+            print(f"Wrote {path}{count}")
         except (ImportError, TypeError, ValueError) as error:
             _tell(str(error).partition("\n")[0])
             raise typer.Exit(2) from None
@@ -117,11 +118,7 @@ def _is_deck(target: str, steps: bool, still: bool) -> bool:
     return steps or not (still or suffix in PICTURES)
 
 
-def _computed(formula: str, values: str) -> "Value":
-    import autodiff
-    from demos.formula import evaluate, variables_in
-
-    variables = variables_in(values)
+def _computed(formula: str, variables: dict[str, autodiff.Value]) -> autodiff.Value:
     root = evaluate(formula, variables)
     if root.size != 1:
         raise ValueError(
@@ -132,16 +129,6 @@ def _computed(formula: str, values: str) -> "Value":
     if unused := [name for name, leaf in variables.items() if leaf not in used]:
         warnings.warn(f"no gradient reaches {', '.join(unused)}", RuntimeWarning, stacklevel=1)
     return root
-
-
-def _save_with_care(drawn: "Deck | Picture", wanted: Path) -> Path:
-    """A file that the user did not name may be their own work, which must stay."""
-    from tempfile import TemporaryDirectory
-
-    from demos.output import fill
-
-    with TemporaryDirectory() as scratch:
-        return fill(Path(), {wanted.name: drawn.save(scratch / wanted).read_bytes()})[0]
 
 
 def _tell(message: str) -> None:

@@ -5,18 +5,17 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from textwrap import indent
 from typing import Annotated, NoReturn
 
 import typer
 
 from demos.commands.wildcards import expanded
 from demos.exercises import catalog
-from demos.exercises.gradebook import as_csv, as_gradescope, printable
-from demos.exercises.marks import Mark, messages
+from demos.exercises.gradebook import as_csv, as_gradescope, as_text
 from demos.exercises.sources import ENDING
+from demos.output import fill
+from nn.files import replacing
 
-# What needs NumPy is imported late, so that --help is quick.
 app = typer.Typer(help="Write ops, find bugs, and have them marked.", no_args_is_help=True)
 
 
@@ -97,13 +96,15 @@ def check(
                 marks.append(mark)
                 bar.update()
                 if mark["skipped"] or not as_json:
-                    bar.write(_written(mark), sys.stderr if as_json else sys.stdout)
+                    bar.write(as_text(mark), sys.stderr if as_json else sys.stdout)
         if gradescope and len({mark["id"] for mark in marks} - {""}) > 1:
             _stop("results.json holds one student's marks, but this is a class. Use --csv.")
         for write, draft in drafts:
             draft.write_bytes(write(marks))
         if picture and picture.exists():
-            _keep(picture, Path(files[0].file))
+            work = Path(files[0].file)
+            [kept] = fill(work.parent, {f"{work.stem}.png": picture.read_bytes()})
+            print(f"      See your graph in {kept}")
     if all(file.skipped for file in files):
         _stop(f"there are no .py files or notebooks in {', '.join(map(str, paths))}")
     marks = [mark for mark in marks if not mark.pop("skipped")]
@@ -116,37 +117,14 @@ def check(
     raise typer.Exit(0 if passed == len(marks) else 1)
 
 
-def _written(mark: Mark) -> str:
-    if mark["skipped"]:
-        return printable(f"SKIP  {mark['file']}: {mark['problems'][0]}")
-    name = f" ({mark['exercise']})" if mark["exercise"] else ""
-    points = f"  {mark['points']:g}/{mark['possible']:g}" if mark["parts"] else ""
-    lines = []
-    if len(mark["parts"]) > 1 and not mark["passed"]:
-        signs = {True: "✓", False: "✗", None: "·"}
-        lines = [f"{signs[part['passed']]} {part['name']}" for part in mark["parts"]]
-    lines += messages(mark)
-    heading = f"{'PASS' if mark['passed'] else 'FAIL'}  {mark['file']}{name}{points}"
-    return printable("\n".join([heading, *(indent(line, "      ") for line in lines)]))
-
-
 def _draft(path: Path, stack: ExitStack) -> Path:
     """Made before the marking, so that a file that cannot be written costs no time."""
-    from nn.files import replacing
-
     if path.suffix.lower() == ".zip" or ENDING.search(path.name):
         _stop(f"the marks would replace {path}. Name a file for them, as in --csv marks.csv.")
     try:
         return stack.enter_context(replacing(path))
     except OSError as error:
         _stop(str(error))
-
-
-def _keep(picture: Path, beside: Path) -> None:
-    from demos.output import fill
-
-    for path in fill(beside.parent, {f"{beside.stem}.png": picture.read_bytes()}):
-        print(f"      See your graph in {path}")
 
 
 def _find(name: str) -> catalog.Exercise:

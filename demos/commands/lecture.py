@@ -21,7 +21,7 @@ def lecture(
         typer.Argument(help="Chapter files of your own, in place of the course's."),
     ] = None,
     lang: Annotated[str, typer.Option(help="en, ko, or the path of your own .toml file.")] = "en",
-    out: Annotated[Path, typer.Option(help="The folder to fill.")] = Path("arcgrad-lecture"),
+    out: Annotated[Path, typer.Option("--out", "-o", help="A folder.")] = Path("arcgrad-lecture"),
 ) -> None:
     """Build the lecture on how a network learns: a page, slides, figures and tables."""
     from demos.lecture import publish

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from demos.output import filling
+
 app = typer.Typer()
 
 TYPES_HELP = (
@@ -24,11 +26,10 @@ def worksheet(
     seed: Annotated[int, Option(help="The same seed gives the same problems.")] = 1,
     count: Annotated[int, Option(help="Problems of each type, from 1 to 20.")] = 2,
     lang: Annotated[str, Option(help="en, ko, or a .toml file of your own.")] = "en",
-    out: Annotated[Path, Option(help="The folder for the two files.")] = Path("arcgrad-worksheet"),
+    out: Annotated[Path, Option("--out", "-o", help="The folder.")] = Path("arcgrad-worksheet"),
 ) -> None:
     """Write drills for hand calculation, worksheet.pdf, and their worked answers, key.pdf."""
     from demos import worksheets
-    from demos.output import filling
 
     letters = re.findall(r"[^\s,]", "".join(types or []).upper()) or worksheets.TYPES
     try:

@@ -21,7 +21,7 @@ class Exercise(NamedTuple):
     title: str
     path: Path
     number: int
-    examples: str  # as they are written
+    examples: str  # as they are written, if it is an op
 
 
 @cache
@@ -41,7 +41,7 @@ def _exercise_in(tree: ast.Module, path: Path) -> Exercise | None:
     if not heading or defined.keys().isdisjoint({"EXAMPLES", "check", "parts"}):
         return None
     number = getattr(getattr(defined.get("NUMBER"), "value", None), "value", None)
-    examples = ast.unparse(defined.get("EXAMPLES", ast.Pass()))
+    examples = ast.unparse(defined["EXAMPLES"]) if "EXAMPLES" in defined else ""
     place = number if isinstance(number, int) else 1000
     return Exercise(heading[1], heading[2], path, place, examples)
 

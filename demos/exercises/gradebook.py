@@ -1,10 +1,11 @@
-"""Marks for other programs: a spreadsheet of the class, and Gradescope's results.json."""
+"""Marks written out: for a terminal, as a class's spreadsheet, and as Gradescope's results.json."""
 
 import csv
 import io
 import json
 import re
 from collections import defaultdict
+from textwrap import indent
 
 from .marks import Mark, messages, total
 
@@ -12,6 +13,18 @@ from .marks import Mark, messages, total
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 NOT_TEXT = re.compile(rf"[\W\d_]|(true|false)\s*$|({MONTHS})[a-z]*\W*\d", re.IGNORECASE)
 LONGEST_CELL = 32_000  # Excel's limit, nearly
+SIGNS = {True: "✓", False: "✗", None: "·"}
+
+
+def as_text(mark: Mark) -> str:
+    if mark["skipped"]:
+        return _printable(f"SKIP  {mark['file']}: {mark['problems'][0]}")
+    name = f" ({mark['exercise']})" if mark["exercise"] else ""
+    points = f"  {mark['points']:g}/{mark['possible']:g}" if mark["parts"] else ""
+    heading = f"{'PASS' if mark['passed'] else 'FAIL'}  {mark['file']}{name}{points}"
+    parts = mark["parts"] if len(mark["parts"]) > 1 and not mark["passed"] else []
+    lines = [f"{SIGNS[part['passed']]} {part['name']}" for part in parts] + messages(mark)
+    return _printable("\n".join([heading, *(indent(line, "      ") for line in lines)]))
 
 
 def as_csv(marks: list[Mark]) -> bytes:
@@ -24,20 +37,20 @@ def as_csv(marks: list[Mark]) -> bytes:
     text = io.StringIO()
     table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     headings = ["student", "id", "late", "points", "possible", *columns, "files", "messages"]
-    table.writerow(map(_as_text, headings))
+    table.writerow(map(_cell, headings))
     for (name, id), files in sorted(students.items()):
         counted = _counted(files)
         parts = _parts(counted)
         table.writerow(
             [
-                _as_text(name),
-                int(id) if re.fullmatch(r"[1-9]\d{,14}", id) else _as_text(id),
+                _cell(name),
+                int(id) if re.fullmatch(r"[1-9]\d{,14}", id) else _cell(id),
                 "late" if any(mark["late"] for mark in counted or files) else "",
                 total(parts.values(), "points"),
                 total(columns.values(), "possible"),
                 *(round(parts[x]["points"], 6) if x in parts else "" for x in columns),
-                _as_text("\n".join(mark["file"] for mark in counted)),
-                _as_text("\n".join(_remarks(files, counted))),
+                _cell("\n".join(mark["file"] for mark in counted)),
+                _cell("\n".join(_remarks(files, counted))),
             ]
         )
     return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel garbles Korean
@@ -86,10 +99,10 @@ def _remarks(marks: list[Mark], counted: list[Mark]) -> list[str]:
     return lines
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     """Without the control characters and broken letters that a name or a message may bring."""
     return re.sub(r"[\0-\b\v-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
-def _as_text(text: str) -> str:
-    return ("'" if NOT_TEXT.match(text) else "") + printable(text)[:LONGEST_CELL]
+def _cell(text: str) -> str:
+    return ("'" if NOT_TEXT.match(text) else "") + _printable(text)[:LONGEST_CELL]

@@ -36,20 +36,22 @@ class Key:
         if self.is_the_courses and (solution := SOLUTIONS / f"{name}.py").exists():
             vars(exercise)["reference"] = runpy.run_path(str(solution))[name]
         self.reference.forward = getattr(exercise, "reference", stub)
-        self.examples = [self._case(x, hasattr(exercise, "reference")) for x in exercise.EXAMPLES]
+        self.examples = list(map(self._case, exercise.EXAMPLES))
+        for case in self.examples if hasattr(exercise, "reference") else []:
+            if not case.agrees(out := case.through(self.reference)):
+                raise ValueError(f"The reference gives {out} for the example {case}.")
 
-    def _case(self, example: dict[str, Any], has_reference: bool = False) -> Case:
-        needed = {*self.signature.inputs, *([] if has_reference else ["out"])}
-        if missing := needed - example.keys():
+    def _case(self, example: dict[str, Any]) -> Case:
+        if missing := set(self.signature.inputs) - example.keys():
             raise ValueError(f"An example of the exercise lacks {', '.join(sorted(missing))}.")
         settings = {x: example[x] for x in self.signature.settings if x in example}
-        case = Case({x: example[x] for x in self.signature.inputs}, settings, example.get("out"))
-        if has_reference:
-            out = case.through(self.reference)
-            case = case if "out" in example else case._replace(out=out)
-            if not case.agrees(out):
-                raise ValueError(f"The reference gives {out} for the example {case}.")
-        return case
+        case = Case({x: example[x] for x in self.signature.inputs}, settings)
+        try:
+            out = example["out"] if "out" in example else case.through(self.reference)
+        except Exception as error:
+            error.add_note(f"The example {case} has no `out`, so that had to be computed.")
+            raise
+        return case._replace(out=out)
 
     def truth(self, case: Case) -> Array:
         """The reference's result, or nan where it refuses, as a stub always does."""

@@ -1,4 +1,4 @@
-"""What the commas, spaces, semicolons and line breaks between square brackets mean."""
+"""What the commas, spaces and line breaks between square brackets mean."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,50 +10,37 @@ DECIMAL_COMMA = "write a decimal with a point, as in 0.5, and put a space after 
 NUMPY_WIDTH = 75  # characters
 
 
-def read_list(tokens: Tokens, item: Callable[[], Any]) -> tuple[list[Any], bool]:
-    """Python's [1, 2], NumPy's [1 2] or MATLAB's [1 2; 3 4], and whether it was the last."""
-    rows: list[list[Any]] = [[]]
-    between: list[Token] = []  # what stands between the items of a row: a comma, or the next item
+def read_list(tokens: Tokens, item: Callable[[], Any]) -> list[Any]:
+    """Python's [1, 2], or NumPy's [1 2]."""
+    items, commas, spaces = list[Any](), list[Token](), list[Token]()
     while tokens.peek().text not in ("]", "", ")", "}"):
         start = tokens.peek().start
-        rows[-1].append(item())
-        is_last = tokens.peek().text in ("]", "")
+        items.append(item())
         if comma := tokens.take_if(","):
-            between.append(comma)
-        elif tokens.take_if(";") or (_ends_row(tokens, start) and type(rows[-1][-1]) is not list):
-            rows.append([])
-        elif tokens.is_spaced() and not is_last:
-            between.append(tokens.peek())
+            commas.append(comma)
+        elif tokens.peek().text in ("]", ""):
+            break
+        elif tokens.peek().text == ";" or (
+            type(items[-1]) is not list and _ends_row(tokens, start)
+        ):
+            raise tokens.mistake("put each row in brackets of its own: [[1, 2], [3, 4]]")
+        elif tokens.is_spaced():
+            spaces.append(tokens.peek())
         else:
             break
-    rows = [row for row in rows if row] or [[]]
-    _refuse_doubt(tokens, rows, between)
-    return (rows, True) if len(rows) > 1 else (rows[0], False)
+    is_mixed = spaces or any(tokens.text[c.start + 1 :][:1].isspace() for c in commas)
+    for comma in filter(tokens.may_be_decimal, commas):  # [0,5, 1,5] and [0,5 1,5], or [1,000]
+        digits = tokens.text[comma.start + 1 : comma.start + 3]
+        if is_mixed or (digits.isdigit() and digits[0] == "0"):
+            raise tokens.mistake(DECIMAL_COMMA, comma)
+    if spaces and (commas or holds_value(items)):  # [x -1] may be x − 1
+        raise tokens.mistake("put a comma here, or spaces on both sides of a sign", spaces[0])
+    return items
 
 
 def _ends_row(tokens: Tokens, start: int) -> bool:
-    """In MATLAB a line break does. NumPy breaks a row just where its line is full."""
+    """Whether a line break follows, other than where NumPy would have found its line full."""
     item, line_break, _ = tokens.text[start : tokens.peek().start].partition("\n")
-    if not line_break:
-        return False
     line = tokens.text[tokens.text.rfind("\n", 0, start) + 1 : start] + item
     width = len(line[max(line.find("["), 0) :])
-    return not NUMPY_WIDTH - len(item) - 6 <= width <= NUMPY_WIDTH
-
-
-def _refuse_doubt(tokens: Tokens, rows: list[list[Any]], between: list[Token]) -> None:
-    commas = [token for token in between if token.text == ","]
-    spaces = [token for token in between if token.text != ","]
-    if doubtful := [comma for comma in commas if tokens.may_be_decimal(comma)]:
-        # [0,5, 1,5] and [0,5 1,5], [0,05] and [1,000], [0,5; 1,5]
-        is_mixed = spaces or any(tokens.text[c.start + 1 :][:1].isspace() for c in commas)
-        has_zero = any(_leads_with_zero(tokens.text, comma.start + 1) for comma in doubtful)
-        are_pairs = len(rows) > 1 and commas == doubtful and max(map(len, rows)) == 2
-        if is_mixed or has_zero or are_pairs:
-            raise tokens.mistake(DECIMAL_COMMA, doubtful[0])
-    if spaces and (commas or holds_value(rows)):  # [x -1] may be x − 1
-        raise tokens.mistake("put a comma here, or spaces on both sides of a sign", spaces[0])
-
-
-def _leads_with_zero(text: str, at: int) -> bool:
-    return text[at] == "0" and text[at + 1 : at + 2].isdigit()
+    return bool(line_break) and not NUMPY_WIDTH - len(item) - 6 <= width <= NUMPY_WIDTH

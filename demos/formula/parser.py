@@ -14,19 +14,19 @@ import autodiff
 from demos.formula import vocabulary
 from demos.formula.lists import DECIMAL_COMMA, read_list
 from demos.formula.tokens import Token, Tokens
-from demos.formula.variables import Variables, function_name
-from demos.formula.vocabulary import CONSTANTS, FUNCTIONS, METHODS, WORDS, Function, are_arrays
+from demos.formula.vocabulary import CONSTANTS, METHODS, Function, Names, are_arrays, function_name
 
 CLOSING = {"(": ")", "{": "}", "[": "]", "|": "|", "‖": "‖"}
 OPENERS = ("(", "{", "√", "Σ", r"\frac")
 NORMS = {"_1": 1, "₁": 1, "_2": None, "₂": None, "_F": None}
+AS_IN_NUMPY = "write it as in NumPy: * / ^ go entry by entry, @ multiplies matrices, .T transposes"
 HOW_FAR = "brackets are needed, to show how far {} reaches"
 
 
 class Parser:
-    def __init__(self, tokens: Tokens, variables: Variables, in_formula: bool) -> None:
+    def __init__(self, tokens: Tokens, names: Names, in_formula: bool) -> None:
         """Outside a formula, what is read is the value of a variable."""
-        self.tokens, self.variables, self.in_formula = tokens, variables, in_formula
+        self.tokens, self.names, self.in_formula = tokens, names, in_formula
         self.is_typeset = tokens.is_typeset and in_formula
         self.inside = "" if in_formula else "["  # the nearest open bracket. Values are a list too
         self.in_setting = False  # where (2,1) is a shape, and no decimal
@@ -62,7 +62,6 @@ class Parser:
             at = tokens.peek()
             if tokens.take_if(*vocabulary.PRODUCTS):
                 sign, right = at.text, self.signed()
-                self.refuse_matlabs(at, "*/", *([right] if sign == "/" else [left, right]))
                 self.has_dot_product |= sign == "·" and are_arrays(left, right)
                 left = self.apply(vocabulary.PRODUCTS[sign], at, left, right)
             elif not self.at_operand():
@@ -82,7 +81,7 @@ class Parser:
             return token.text != self.inside
         if token.kind == "sign":
             return token.text in OPENERS or (token.text == "[" and self.is_typeset)
-        return token.kind != "end" and (self.in_formula or not self.tokens.at_assignment())
+        return token.kind != "end" and not self.tokens.at_assignment()
 
     def signed(self) -> Any:
         """As on a blackboard, −x² is −(x²), and Σ takes all of the product that follows it."""
@@ -115,31 +114,30 @@ class Parser:
 
     def at_function(self) -> bool:
         text = self.tokens.peek().text
-        return self.variables.find(text) is None and self.variables.is_function(text)
+        return self.names.find(text) is None and self.names.is_function(text)
 
     def power(self) -> Any:
         base = self.suffixed()
-        if sign := self.tokens.take_if("^", ".^"):
+        if sign := self.tokens.take_if("^"):
             return self.raised(base, sign, lambda: self.unbracketed(sign))
         return base
 
     def raised(self, base: Any, sign: Token, read_exponent: Callable[[], Any]) -> Any:
         tokens = self.tokens
         following = [tokens.peek(ahead).text for ahead in range(5)]
-        if "T" not in self.variables and (following[0] == "T" or following[:3] == [*"{T}"]):
+        if self.names.find("T") is None and (following[0] == "T" or following[:3] == [*"{T}"]):
             tokens.position += 1 if following[0] == "T" else 3
             return self.apply(autodiff.transpose, sign, base)
         if following[:2] + following[3:] == [*"{()}"]:
             raise tokens.mistake("this looks like an index: write x1 for a name, or x^2", sign)
-        self.refuse_matlabs(sign, "^", base)
         exponent = read_exponent()
         is_inverse = type(exponent) is int and exponent == -1 and np.ndim(base) == 2
-        if is_inverse and not tokens.text.startswith(("**", ".^"), sign.start):
+        if is_inverse and not tokens.text.startswith("**", sign.start):
             raise tokens.mistake("there is no matrix inverse. For each entry's, write 1/W", sign)
         return self.apply(autodiff.power, sign, base, exponent)
 
     def suffixed(self) -> Any:
-        """An atom, and then any of: x², x^{2}, x[0], xᵀ, x', x.T, x.tanh()."""
+        """An atom, and then any of: x², x^{2}, x[0], xᵀ, x.T, x.tanh()."""
         tokens, x = self.tokens, self.atom()
         while True:
             is_apart = tokens.is_spaced() and (self.inside == "[" or self.is_typeset)
@@ -149,8 +147,8 @@ class Parser:
                 x = self.apply(vocabulary.item, bracket, x, self.items(bracket, self.index))
             elif sign := tokens.take_if("ᵀ"):
                 x = self.apply(autodiff.transpose, sign, x)
-            elif sign := tokens.take_if("'"):
-                x = self.primed(sign, x)
+            elif tokens.peek().text in (".*", "./", ".^", "'"):  # in MATLAB, * is not NumPy's
+                raise tokens.mistake(AS_IN_NUMPY)
             elif tokens.peek(1).kind != "name" or not tokens.take_if("."):
                 return x
             elif (name := tokens.take()).text == "T":
@@ -158,16 +156,12 @@ class Parser:
             else:
                 x = self.call(name, METHODS, x)
 
-    def primed(self, at: Token, x: Any) -> Any:
-        if not are_arrays(x):
-            raise self.tokens.mistake("a prime transposes an array, and this is none", at)
-        self.variables.from_matlab = True
-        return self.apply(vocabulary.primed, at, x)
-
     def atom(self) -> Any:
         tokens = self.tokens
         if tokens.at_assignment() and not self.in_formula:
             raise tokens.mistake("a value is missing here")
+        if self.is_typeset and tokens.peek().kind == "name":
+            tokens.split(self.names.pieces(tokens.peek().text))
         token = tokens.take()
         if token.kind == "number":
             is_whole = token.text.isdigit() and len(token.text) < 16
@@ -182,7 +176,9 @@ class Parser:
         if token.text in ("(", "{"):
             return self.bracketed(token)
         if token.text == "[":
-            return self.listed(token)
+            with self.within(token):
+                items = read_list(tokens, self.comparison)
+            return items[0] if self.is_typeset and len(items) == 1 else items  # −[y ln p + …]
         if token.text in ("|", "‖"):
             return self.between_bars(token)
         if token.text in ("...", "…"):
@@ -205,12 +201,6 @@ class Parser:
                 raise tokens.mistake(DECIMAL_COMMA, token)
         return tuple(items)
 
-    def listed(self, opening: Token) -> Any:
-        with self.within(opening):
-            items, has_rows = read_list(self.tokens, self.comparison)
-        self.variables.from_matlab |= has_rows
-        return items[0] if self.is_typeset and len(items) == 1 else items  # −[y ln p + …]
-
     def between_bars(self, opening: Token) -> Any:
         """|x|, and the norm: ‖x‖, ||x|| or ‖x‖₁."""
         tokens, is_double = self.tokens, self.tokens.peek().text == "|"
@@ -225,11 +215,11 @@ class Parser:
 
     def named(self, name: Token) -> Any:
         tokens, text = self.tokens, name.text
-        is_call, is_function = tokens.peek().text == "(", self.variables.is_function(text)
-        if (found := self.variables.find(text)) is not None and not (is_call and is_function):
-            return found
-        if text.endswith("'") and (found := self.variables.find(text[:-1])) is not None:
-            return self.primed(name, found)
+        is_call, is_function = tokens.peek().text == "(", self.names.is_function(text)
+        if self.names.find(text) is not None and not (is_call and is_function):
+            return self.names.use(text)
+        if text.endswith("'") and are_arrays(self.names.find(text[:-1])):
+            raise tokens.mistake(AS_IN_NUMPY, name)
         if text in vocabulary.MODULES and tokens.take_if("."):
             name = tokens.take()
             if text == "torch" and name.text in ("std", "var"):
@@ -238,27 +228,27 @@ class Parser:
                 )
             is_method = function_name(name.text) in METHODS
             return self.call(name, METHODS) if is_method else self.named(name)
-        if text in CONSTANTS or text in WORDS:
-            return {**CONSTANTS, **WORDS}[text]
+        if text in (fixed := CONSTANTS | vocabulary.WORDS):
+            return fixed[text]
         if text in vocabulary.CONTAINERS and is_call:
             return self.call(name, {function_name(text): autodiff.identity})
         if is_call or (is_function and (self.at_operand() or text not in ("σ", "sigma"))):
-            return self.call(name, self.variables.functions)
+            return self.call(name, self.names.functions)
         if not self.in_formula:
             raise tokens.mistake("a value is a number, or a list such as [1, 2]", name)
-        if len(pieces := self.variables.pieces(text)) > 1:
+        if len(pieces := self.names.pieces(text)) > 1:
             raise tokens.mistake(f"{text} has no value. Did you mean {'*'.join(pieces)}?", name)
-        mistake = tokens.mistake(f"{text} has no value: add one, as in {text}=1", name)
-        mistake.missing = text
-        raise mistake
+        if self.names.invents:
+            return self.names.use(text)
+        raise tokens.mistake(f"{text} has no value: add one, as in {text}=1", name)
 
     def call(self, name: Token, known: dict[str, Function], *first: Any) -> Any:
         tokens, called = self.tokens, function_name(name.text)
         function = known.get(called)
         if function is None:
-            close = get_close_matches(called, FUNCTIONS)
-            close.sort(key=lambda known: sorted(known) != sorted(called))  # tahn is tanh, not tan
-            hint = f"Did you mean {close[0]}?" if close else f"Choose from: {' '.join(FUNCTIONS)}"
+            close = get_close_matches(called, known)
+            close.sort(key=lambda other: sorted(other) != sorted(called))  # tahn is tanh, not tan
+            hint = f"Did you mean {close[0]}?" if close else f"Choose from: {' '.join(known)}"
             raise tokens.mistake(f"there is no function {name.text!r}. {hint}", name)
         if sign := tokens.take_if("^"):  # sin²(x)
             exponent = self.atom()
@@ -273,9 +263,6 @@ class Parser:
             raise tokens.mistake(f"{name.text} is a function: write {name.text}(x)", name)
         if called == "mean" and self.has_dot_product and not are_arrays(*inputs[:1]):
             raise tokens.mistake(f"· has left one number only. {vocabulary.WHICH_PRODUCT}", name)
-        is_axis = len(inputs) > 1 and called in ("sum", "mean", "prod")
-        if self.variables.from_matlab and (is_axis or called in ("std", "var")) and not settings:
-            raise tokens.mistake("MATLAB counts otherwise: say axis=0 or 1, or ddof=0 or 1", name)
         return self.apply(function, name, *inputs, **settings)
 
     def arguments(
@@ -330,12 +317,6 @@ class Parser:
             raise tokens.mistake(f"this {opening.text} is never closed", opening)
         if not tokens.take_if(closing):
             raise tokens.mistake(f"expected {closing}, not {tokens.peek().text}")
-
-    def refuse_matlabs(self, sign: Token, signs: str, *operands: Any) -> None:
-        """Between arrays, * / and ^ mean one thing in MATLAB and another in NumPy."""
-        if self.variables.from_matlab and sign.text in signs and are_arrays(*operands):
-            advice = f"write .{sign.text} to go entry by entry, or @ for a matrix product"
-            raise self.tokens.mistake(f"{sign.text} is not the same in MATLAB: {advice}", sign)
 
     def apply(self, function: Function, at: Token, /, *inputs: Any, **settings: Any) -> Any:
         try:

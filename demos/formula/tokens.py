@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from demos.formula.latex import as_shown, is_latex
@@ -11,11 +11,10 @@ SPELLINGS = {
     **dict.fromkeys("−–—‐‑‒", "-"),
     **dict.fromkeys("⋅∙•", "·"),
     **dict.fromkeys("÷⁄∕", "/"),
-    **dict.fromkeys(["∘", ".*"], "⊙"),
     **dict.fromkeys([":=", "≔"], "="),
-    **dict.fromkeys(["’", "′", ".'"], "'"),
+    **dict.fromkeys("’′", "'"),
     **{"∗": "*", "\u2062": "*", "✕": "×", "**": "^", "≤": "<=", "≥": ">=", "∑": "Σ", "∥": "‖"},
-    **{"〖": "{", "〗": "}"},  # Word's invisible brackets
+    **{"∘": "⊙", "〖": "{", "〗": "}"},  # the last two are Word's invisible brackets
 }
 RAISED = "".join(
     c
@@ -29,7 +28,7 @@ TOKEN = re.compile(
        | (?P<fraction>[{FRACTIONS}])
        | (?P<raised>[{RAISED}]+)
        | (?P<name>[^\W\d{RAISED}Σ](?:[^\W{RAISED}{FRACTIONS}Σ]|[\u0300-\u036f'′’])*)
-       | (?P<sign>\*\*|//|[<>=!:]=|\.\.\.|\.[*/^']|\\frac|[^\s\ufeff\u200b\u2061])""",
+       | (?P<sign>\*\*|//|[<>=!:]=|\.\.\.|\.[*/^]|\\frac|[^\s\ufeff\u200b\u2061])""",
     re.VERBOSE,
 )
 CONTEXT = 30  # characters shown on each side of a mistake
@@ -37,8 +36,6 @@ CONTEXT = 30  # characters shown on each side of a mistake
 
 class Mistake(ValueError):
     """Something wrong in what was typed. Its text is one line that points at the place."""
-
-    missing = ""  # the name, if it is only that a variable has no value
 
 
 class Token(NamedTuple):
@@ -84,12 +81,9 @@ class Tokens:
         before, after = self.text[max(comma.start - 20, 0) : comma.start], self.text[comma.start :]
         return bool(re.search(r"(?<![\w.])\d+$", before) and re.match(r",\d+(?![\d.])", after))
 
-    def split_names(self, pieces: Callable[[str], list[str]]) -> None:
-        def split(token: Token) -> list[Token]:
-            texts = pieces(token.text) if token.kind == "name" else [token.text]
-            return [token._replace(text=text) for text in texts]
-
-        self.all[self.position :] = [x for token in self.all[self.position :] for x in split(token)]
+    def split(self, texts: list[str]) -> None:
+        """Put these in place of the next token."""
+        self.all[self.position : self.position + 1] = [self.peek()._replace(text=x) for x in texts]
 
     def mistake(self, problem: str, at: Token | None = None) -> Mistake:
         start = (at or self.peek()).start

@@ -1,12 +1,15 @@
 """What the signs and the names in a formula stand for."""
 
 import math
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 import autodiff
+from autodiff import Op, Value, as_typed
+from demos.formula.latex import GREEK
 
 Function = Callable[..., Any]
 
@@ -40,20 +43,15 @@ def _is_row(x: Any) -> bool:
     return op is autodiff.transpose or (op is autodiff.matmul and _is_row(x.operands[0]))
 
 
-def primed(x: Any) -> Any:
-    """MATLAB's x', which stands a row on its end."""
-    return autodiff.reshape(x, (-1, 1)) if np.ndim(x) == 1 else autodiff.transpose(x)
-
-
 def item(x: Any, index: list[Any]) -> Any:
-    return (x if isinstance(x, autodiff.Value) else autodiff.identity(x))[tuple(index)]
+    return (x if isinstance(x, Value) else autodiff.identity(x))[tuple(index)]
 
 
 def differentiable(node: Any) -> Any:
     """The result of a call, unless a variable was given where no gradient can come back."""
-    if isinstance(node, autodiff.Value) and node.op:
+    if isinstance(node, Value) and node.op:
         for name, rule, operand in zip(node.op.signature.inputs, node.op.rules, node.operands):
-            if rule is None and isinstance(operand, autodiff.Value):
+            if rule is None and isinstance(operand, Value):
                 wanted = "a comparison, such as x > 0" if name == "condition" else "plain numbers"
                 raise TypeError(f"the {name} has no gradient, so it must be {wanted}")
     return node
@@ -69,19 +67,19 @@ def _extreme(of_one: Function, of_two: Function, axis: type | tuple[()] = ()) ->
     return extreme
 
 
-WHICH_PRODUCT = "Write @ for a dot or matrix product, or .* to multiply entry by entry."
+WHICH_PRODUCT = "Write @ for a dot or matrix product, or * to multiply entry by entry."
 COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 SUMS = {"+": autodiff.add, "-": autodiff.subtract}
 PRODUCTS: dict[str, Function] = {
     **{"*": autodiff.multiply, "⊙": autodiff.multiply, "·": _dot, "×": _cross},
-    **{"/": autodiff.divide, "./": autodiff.divide, "@": autodiff.matmul},
+    **{"/": autodiff.divide, "@": autodiff.matmul},
 }
 CONSTANTS = {"e": math.e, "ⅇ": math.e, "pi": math.pi, "π": math.pi}
 CONSTANTS |= {"inf": math.inf, "Inf": math.inf, "∞": math.inf}
 WORDS = {"True": True, "False": False, "None": None}
 MODULES = {"np", "numpy", "linalg", "math", "torch", "F", "autodiff"}  # ignored before a dot
 FUNCTIONS: dict[str, Function] = {
-    **{name: op for name, op in vars(autodiff).items() if isinstance(op, autodiff.Op)},
+    **{name: op for name, op in vars(autodiff).items() if isinstance(op, Op)},
     "max": _extreme(autodiff.max, autodiff.maximum),
     "min": _extreme(autodiff.min, autodiff.minimum),
     **{"asin": autodiff.arcsin, "acos": autodiff.arccos, "atan": autodiff.arctan},
@@ -97,3 +95,58 @@ METHODS = FUNCTIONS | {
 }
 CONTAINERS = {"array", "tensor", "float64", "float32"}  # as NumPy and PyTorch print their numbers
 BOOKKEEPING = {"dtype", "requires_grad"}  # which they print beside them
+SPELT_OUT = str.maketrans({letter: name for name, letter in GREEK.items()} | {"_": ""})
+LONGEST_RUN = 40  # letters, of names that are written side by side
+
+
+def key(name: str) -> str:
+    """What all the spellings of a name have in common: x₁, x1 and x_1, or θ and theta."""
+    return as_typed(name).translate(SPELT_OUT)
+
+
+def function_name(name: str) -> str:
+    return name.lower() if name.lower() in FUNCTIONS else key(name).lower()
+
+
+class Names:
+    """The variables and functions of one formula. If it `invents`, no variable is ever missing."""
+
+    def __init__(
+        self, given: Mapping[str, Value], ops: Collection[Op] = (), invents: bool = False
+    ) -> None:
+        self.variables = ChainMap[str, Any]({}, dict(given))
+        self.steps = self.variables.maps[0]  # what the formula itself has defined
+        self.functions = FUNCTIONS | {function_name(op.name): op for op in ops}
+        self.invents, self.used = invents, dict[Value, None]()
+
+    def find(self, name: str) -> Any:
+        alike = [x for its, x in self.variables.items() if key(its) == key(name)]
+        return self.variables.get(name, alike[0] if len(alike) == 1 else None)
+
+    def use(self, name: str) -> Any:
+        """A variable is labelled as the formula first spells it, unless that is the plainer."""
+        if self.find(name) is None:
+            self.variables.maps[1][name] = Value(1.0, name)
+        x = self.find(name)
+        if isinstance(x, Value) and not x.op and x not in self.used:
+            x.label = x.label if name.isascii() and not self.invents else name
+            self.used[x] = None
+        return x
+
+    def is_function(self, name: str) -> bool:
+        return function_name(name) in self.functions
+
+    def pieces(self, name: str) -> list[str]:
+        """`wx` as w and x, if only they are known. The longest name comes first."""
+
+        def knows(name: str) -> bool:
+            return self.find(name) is not None or name in CONSTANTS or self.is_function(name)
+
+        found, rest = [], name
+        while rest and len(name) <= LONGEST_RUN:
+            cuts = (n for n in range(len(rest), 0, -1) if "_" not in rest[n - 1 : n + 1])
+            if not (length := next((n for n in cuts if knows(rest[:n])), 0)):
+                break
+            found.append(rest[:length])
+            rest = rest[length:]
+        return [name] if rest else found

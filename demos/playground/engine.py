@@ -9,7 +9,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from demos.playground.whole import playground
+from demos.playground import playground
 from demos.playground.workshop import Workshop
 
 PATIENCE = 10  # seconds

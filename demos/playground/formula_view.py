@@ -38,7 +38,7 @@ class FormulaView(FunctionView):
     def controls(self, shown: Shown) -> Controls:
         rest = super().controls(shown)
         formula = line("formula", self.say("formula"), self.text, "long")
-        arrays = line("values", self.say("values"), "", hint="W=[1 2; 3 4] v=[1, 2]")
+        arrays = line("values", self.say("values"), "", hint="v=[1, 2] W=[[1, 2], [3, 4]]")
         return rest._replace(above=[formula, arrays, *rest.above])
 
     def on_formula(self, text: str) -> None:

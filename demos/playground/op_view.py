@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import viz
 from autodiff import Op
@@ -14,18 +14,17 @@ LONGEST = 20_000  # characters
 FIRST = """\
 import numpy as np
 
-from autodiff import op, sigmoid
+from autodiff import op
 
 
 @op
-def swish(x):
-    return x / (1 + np.exp(-x))
+def squash(x):
+    return x / np.sqrt(1 + x**2)
 
 
-@swish.wrt("x")
-def swish_dx(grad, out, x):
-    s = sigmoid(x)
-    return grad * (s + x * s * (1 - s))
+@squash.wrt("x")
+def squash_dx(grad, out, x):
+    return grad / (1 + x**2) ** 1.5
 """
 CHECKS = """
 
@@ -53,7 +52,8 @@ class OpView(View):
     def code(self) -> str:
         if not self.workshop.runs_page:
             return self.workshop.source
-        return self.drafts.get(self.exercise, _stubs()[self.exercise])
+        stub = exercises()[self.exercise].path.read_text("utf-8") if self.exercise else FIRST
+        return self.drafts.get(self.exercise, stub)
 
     @property
     def is_waiting(self) -> bool:
@@ -82,7 +82,7 @@ class OpView(View):
             label = say("watching", file=workshop.file) if workshop.file else say("unrun_code")
             code = self.code or self.drafts.get(self.exercise, FIRST)
             return Controls(aside=[lines("code", label, code, "code", readonly=True)])
-        choices = {name: name or say("choices.own_op") for name in _stubs()}
+        choices = {"": say("choices.own_op")} | {name: name for name in exercises()}
         above = [
             menu("exercise", say("exercise"), self.exercise, choices),
             button("run", f"▶ {say('run')}", class_="main", title="Ctrl+Enter"),
@@ -104,11 +104,9 @@ class OpView(View):
         """There is nothing to pick."""
 
 
-@cache
-def _stubs() -> dict[str, str]:
-    """The code to start from, for an op of one's own and for each exercise that is an op."""
-    texts = {name: x.path.read_text(encoding="utf-8") for name, x in catalog.course().items()}
-    return {"": FIRST} | {name: text for name, text in texts.items() if "\nEXAMPLES =" in text}
+def exercises() -> dict[str, catalog.Exercise]:
+    """Those that are ops."""
+    return {name: exercise for name, exercise in catalog.course().items() if exercise.examples}
 
 
 @lru_cache(maxsize=1)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 packages = site.getsitepackages()[0]
 shutil.unpack_archive("/site/python.zip", packages)
-from demos.playground.whole import Workshop, playground
+from demos.playground import Workshop, playground
 playground(Workshop()).answer({})
 files = sorted({getattr(module, "__file__", None) or "" for module in sys.modules.values()})
 

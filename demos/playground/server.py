@@ -5,13 +5,22 @@ import secrets
 import sys
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from demos.playground.document import page
 from demos.playground.engine import Engine, version_of
+from viz.drawing import template
+from viz.playground import script, style_sheet
 
+FOLDER = Path(__file__).parent
 LARGEST = 5_000_000  # bytes of a request
+
+
+def page(host: str) -> str:
+    """The one HTML page, of the site too. `host` is the file that defines `ask`."""
+    scripts = [script(), (FOLDER / host).read_text(encoding="utf-8")]
+    return template(FOLDER / "document.html").render(scripts=scripts, style_sheet=style_sheet())
 
 
 class Server(ThreadingHTTPServer):

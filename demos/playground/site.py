@@ -1,6 +1,7 @@
 """The playground as a static folder, whose engine runs in the browser under Pyodide."""
 
 import io
+import json
 import shutil
 import subprocess
 import sys
@@ -13,8 +14,12 @@ from tempfile import TemporaryDirectory
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
+from demos.exercises.catalog import SOLUTIONS
+from demos.exercises.key import Key
+from demos.exercises.running import load
 from demos.output import filling
-from demos.playground.document import FOLDER, page
+from demos.playground.op_view import exercises
+from demos.playground.server import FOLDER, page
 from viz.playground import font_files
 
 # These go together: a wheel runs on one version of Pyodide's Python and platform.
@@ -30,7 +35,7 @@ RUNTIME = (
 
 ROOT = FOLDER.parent.parent
 SOURCES = ["autodiff/**/*", "nn/**/*", "viz/**/*", "demos/__init__.py", "demos/formula/*"]
-SOURCES += ["demos/playground/*", "demos/exercises/**/*"]
+SOURCES += ["demos/playground/*", "demos/exercises/*"]
 HANGUL = range(0xAC00, 0xD7A4)
 
 
@@ -78,6 +83,11 @@ def _ours() -> Iterator[tuple[str, bytes]]:
     for path in sorted(path for pattern in SOURCES for path in ROOT.glob(pattern)):
         if path.suffix in (".py", ".toml"):
             yield path.relative_to(ROOT).as_posix(), path.read_bytes()
+    # An exercise comes with the numbers that its solution gives, in place of that solution.
+    for name, exercise in exercises().items():
+        cases = [case.as_example() for case in Key(name, load(exercise.path, "exercise")).more]
+        yield exercise.path.relative_to(ROOT).as_posix(), exercise.path.read_bytes()
+        yield f"{SOLUTIONS.relative_to(ROOT).as_posix()}/{name}.json", json.dumps(cases).encode()
     # The fonts that text is measured in go where they are looked for, without their packages.
     latin, cjk = font_files()
     for path in (latin, latin.with_name("LICENSE_DEJAVU")):

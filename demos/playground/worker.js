@@ -3,8 +3,7 @@
 import { loadPyodide } from "./pyodide/pyodide.mjs";
 
 const START = `
-from demos.playground.whole import playground
-from demos.playground.workshop import Workshop
+from demos.playground import Workshop, playground
 playground(Workshop(runs_page=True)).answer_json`;
 
 let done = 0;

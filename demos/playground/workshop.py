@@ -38,18 +38,14 @@ class Workshop(Host):
         with redirect_stdout(io.StringIO()) as printed:
             try:
                 work = load(path, "ops")
-                self.ops = _ops_in(work)
+                ops = {name: x for name, x in vars(work).items() if isinstance(x, Op)}
+                self.ops = {name: x for name, x in ops.items() if x.forward.__module__ == "ops"}
                 verdicts = [_verdict(op, work, path) for op in self.ops.values()]
                 self.verdict = [text for _, text in verdicts]
                 self.passed = bool(verdicts) and all(is_right for is_right, _ in verdicts)
             except BaseException as error:  # exit() too
                 self.verdict = [explained(error, path)]
         self.verdict += filter(None, [printed.getvalue()[:MOST_PRINTED]])
-
-
-def _ops_in(work: ModuleType) -> dict[str, Op]:
-    ops = {name: x for name, x in vars(work).items() if isinstance(x, Op)}
-    return {name: op for name, op in ops.items() if op.forward.__module__ == work.__name__}
 
 
 def _verdict(op: Op, work: ModuleType, path: Path) -> tuple[bool, str]:

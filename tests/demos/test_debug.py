@@ -2,6 +2,11 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
+
+from demos.cli import app
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # the scripts meet an inf
 
 SCRIPT = """\
 import sys
@@ -21,14 +26,19 @@ if __name__ == "__main__":
 """
 
 
+@pytest.fixture(autouse=True)
+def own_arguments_and_path(monkeypatch):
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+
 def arcgrad_debug(*args, typed=""):
-    command = [sys.executable, "-c", "from demos.cli import main; main()", "debug", *args]
-    return subprocess.run(command, input=typed, capture_output=True, encoding="utf-8", timeout=60)
+    return CliRunner().invoke(app, ["debug", *map(str, args)], typed, catch_exceptions=False)
 
 
 def test_the_student_network_is_the_default():
     run = arcgrad_debug(typed="break w11\ncontinue\nwhy\n")
-    assert run.returncode == 0
+    assert run.exit_code == 0
     assert "∂L/∂w₁₁ = ∂L/∂s₁ × 4 = −1381 × 4 ≈ −5522" in run.stdout
     assert "three factors" in run.stdout
 
@@ -37,7 +47,8 @@ def test_a_script_stops_at_its_first_backward_and_then_goes_on(tmp_path):
     script = tmp_path / "내 수업.py"
     script.write_text(SCRIPT, encoding="utf-8-sig", newline="\r\n")
     (tmp_path / "helper.py").write_text("START = 2")
-    run = arcgrad_debug(script, "--help", "-n", "3", typed="n 3\nquit\n")
+    command = [sys.executable, "-m", "demos", "debug", script, "--help", "-n", "3"]
+    run = subprocess.run(command, input="n 3\nquit\n", capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stderr
     assert "at 내 수업.py:8: loss = (w * 3 - 10) ** 2" in run.stdout
     assert "∂loss/∂w = " in run.stdout and run.stdout.count("starts from") == 1
@@ -46,12 +57,12 @@ def test_a_script_stops_at_its_first_backward_and_then_goes_on(tmp_path):
 
 def test_scripts_that_never_get_there(tmp_path):
     script = tmp_path / "lesson.py"
-    assert arcgrad_debug(script).returncode == 2
+    assert arcgrad_debug(script).exit_code == 2
     script.write_text("x = 1")
-    assert "never called backward()" in arcgrad_debug(script).stderr
+    assert "never called backward()" in arcgrad_debug(script).output
     script.write_text("1 / 0")
     run = arcgrad_debug(script)
-    assert run.returncode == 1 and "ZeroDivisionError" in run.stderr
+    assert run.exit_code == 1 and "ZeroDivisionError" in run.stderr
     assert run.stderr.count("File ") == 1
 
 
@@ -89,9 +100,9 @@ def test_the_nth_pass(training):
     assert run.stdout.startswith("Pass 3\n") and run.stdout.count("starts from") == 1
     assert "[ 8.  9. 10. 11.]" in run.stdout
     assert "∂loss/∂hidden.weight[1, :2] = [2, 2]" in run.stdout
-    assert run.stdout.endswith("done ['-n', '1', '--nan']\n") and run.returncode == 0
+    assert run.stdout.endswith("done ['-n', '1', '--nan']\n") and run.exit_code == 0
     run = arcgrad_debug("--pass", "6", training)
-    assert "ended after pass 5, before pass 6" in run.stderr and run.returncode == 1
+    assert "ended after pass 5, before pass 6" in run.output and run.exit_code == 1
     assert "count from 1" in arcgrad_debug(training, "--pass=0").stderr
 
 
@@ -102,7 +113,7 @@ def test_the_first_nan(training):
     assert run.stdout.count("starts from") == 1
     training.write_text(TRAINING.replace("range(5)", "range(2)"))
     run = arcgrad_debug(training, "--nan")
-    assert run.stdout.endswith("no nan or inf in passes 1 to 2.\n") and run.returncode == 0
+    assert run.stdout.endswith("no nan or inf in passes 1 to 2.\n") and run.exit_code == 0
 
 
 def test_a_pass_deep_inside_fit(training):

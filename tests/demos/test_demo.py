@@ -31,5 +31,5 @@ def test_demo(tmp_path, monkeypatch):
 
 
 def test_the_commands_import_nothing_heavy_until_they_run():
-    code = "import sys, demos.commands.demo, demos.commands.draw; sys.exit('numpy' in sys.modules)"
+    code = "import sys, demos.cli; sys.exit('viz' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -90,7 +90,7 @@ def test_the_default_file_is_never_someones_work(suffix, options):
 
 def test_other_ways_to_draw():
     assert "6.00" in dot_of("x^2", "x=3", "--decimals", "2")
-    assert "Wᵀ @ ∂L/∂" in dot_of("sum(W·x)", "W=[1 2; 3 4]", "x=[5", "-6]", "--show", "formulas")
+    assert "Wᵀ @ ∂L/∂" in dot_of("sum(W·x)", "W=[[1 2] [3 4]]", "x=[5", "-6]", "--show", "formulas")
     tangents = dot_of(*LINE, "--tangent", "w")
     assert "−24" in tangents and "−16" not in tangents
     draw("x*x", "x=3", "-o", "back.pdf", "--steps")

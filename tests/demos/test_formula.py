@@ -64,10 +64,9 @@ PASTED = {
     "Σ(v) + ||v||^2 + ||x| - |y||": 9,
     "f(x, y) := x*y;": 6,
     "theta1*x₁ + y_hat": 28.5,
-    # NumPy, PyTorch and MATLAB
+    # NumPy and PyTorch
     "sum(W.max(1)) + np.min(W, 0)[1] + sum(max(W, 3))": 21,
     "v @ [0.5 -0.2] + v².sum()": 5.1,
-    "sum(v.^2 ./ v .* v) + sum(W' @ v)": 22,
     "sum(reshape(W, (4,1))) + log10(x)": 10 + math.log10(3),
     r"\tan x + \arctan(y) + \sinh y": math.tan(3) + math.atan(2) + math.sinh(2),
     "atan2(y, x) + np.hypot(x, 4) + mod(x, y) + sgn(-x) + floor(ŷ)": math.atan2(2, 3) + 5,
@@ -92,10 +91,6 @@ def test_arrays_as_numpy_prints_them(shape, write):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("[1 -2; 3 4]", [[1, -2], [3, 4]]),
-        ("[1, 2, 3;4, 5, 6;]", [[1, 2, 3], [4, 5, 6]]),
-        ("[1 2\n 3 4]", [[1, 2], [3, 4]]),
-        ("[1 2]'", [[1], [2]]),
         ("[1 - 2 1/2 -pi]", [-1, 0.5, -math.pi]),
         ("tensor([ 1., -2.], requires_grad=True)", [1, -2]),
         ("np.float64(0.5)", 0.5),
@@ -110,10 +105,16 @@ def test_values_as_people_paste_them(typed, meant):
     assert variables_in(f"x = {typed}")["x"].shape == np.shape(meant)
 
 
-def test_matlabs_matrices_are_not_multiplied_as_numpys():
-    with pytest.raises(Mistake, match=r"W▶\*x.*write \.\* .* or @"):
-        computed("sum(W*x)", "W=[1 2; 3 4] x=[5; 6]")
-    assert computed("sum(W @ x)", "W=[1 2; 3 4] x=[5; 6]").data == 56
+@pytest.mark.parametrize("between", ["; ", "\n", ", "])
+def test_a_formula_may_name_its_steps(between):
+    for steps in ["z = x*y - 4", "k = 3", "a = z^k", "J = a*z"], ["z=2𝑦−2", "a=z²z", "J=az"]:
+        J = computed(between.join(steps))
+        assert (J.label, J.data, [x.label for x in J.inputs]) == ("J", 16, ["a", "z"])
+
+
+def test_a_variable_is_shown_in_the_finer_of_its_spellings():
+    product = computed(r"\mu \cdot theta", "mu=1 θ=2")
+    assert [x.label for x in product.inputs] == ["μ", "θ"]
 
 
 def test_values_as_people_type_them():
@@ -174,8 +175,9 @@ def test_precedence_is_pythons(text):
         ("sum(v × v)", "Write @ for a dot or matrix product"),
         ("mean(v·log(v))", "· has left one number only"),
         ("sum(vvᵀ)", "two vectors stand side by side"),
-        ("sum(W'*W)", "not the same in MATLAB"),
-        ("sum(sum(W.^2, 1))", "MATLAB counts otherwise"),
+        ("sum(W'*W)", "as in NumPy"),
+        ("sum(sum(W.^2, 1))", "W▶.^2, 1))   write it as in NumPy"),
+        ("x + 1; y = 2", "unexpected ;"),
         ("torch.std(v)", "ddof=1"),
         ("sum(W⁻¹)", "no matrix inverse"),
         ("x⁽²⁾", "looks like an index"),
@@ -218,7 +220,8 @@ def test_a_mistake_is_one_line_that_points(formula, message):
         ("x=[1 2 ... 9]", "left out"),
         ("x=[1 -2, 3]", "put a comma here"),
         *((f"x={typed}", "with a point") for typed in ["(0,5)", "[0,5 1,5]", "[0,5, -1,25]"]),
-        *((f"x={typed}", "with a point") for typed in ["[0,5; 1,5]", "[0,05]", "1,000"]),
+        *((f"x={typed}", "with a point") for typed in ["[0,05]", "1,000"]),
+        *((f"x={typed}", "each row") for typed in ["[1 2; 3 4]", "[0,5; 1,5]", "[1 2\n 3 4]"]),
         ("x=[[1],[2,3]]", "▶x="),
     ],
 )

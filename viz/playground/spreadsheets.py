@@ -4,14 +4,14 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from viz.playground.refusals import Refusal
-from viz.playground.typed import IN_DOUBT, PLAIN, as_typed, tidied
+from viz.playground.typed import PLAIN, as_typed, tidied
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 1000, 20, 10
 LONGEST = 600_000  # characters
@@ -54,7 +54,7 @@ def data_in(text: str) -> Data:
     """A first column of names is left out, and so is one without a heading, as pandas writes."""
     if len(text) > LONGEST:
         raise Refusal("table", rows=MOST_ROWS, columns=MOST_COLUMNS)
-    lines = _lines(text)
+    lines, delimiter = _lines(text)
     has_header = len(lines) > 1 and _is_header(lines[0].cells, lines[1].cells)
     names, lines = (lines[0].cells, lines[1:]) if has_header else ([], lines)
     firsts = [line.cells[0] for line in lines]
@@ -78,11 +78,11 @@ def data_in(text: str) -> Data:
             raise Refusal("classes", most=MOST_CLASSES)
         classes = [spelt[name] for name in order]
         lines = [Line(n, [*x[:-1], str(order.index(kind))]) for (n, x), kind in zip(lines, lasts)]
-    return Data(names, _numbers(lines), classes)
+    return Data(names, _numbers(lines, delimiter), classes)
 
 
-def _lines(text: str) -> list[Line]:
-    """Without titles, comments, empty lines and empty columns."""
+def _lines(text: str) -> tuple[list[Line], str]:
+    """Without titles, comments, empty lines and empty columns; and what parts the cells."""
     source = text.lstrip("\ufeff").replace("\u200b", "").splitlines()
     source = ["" if re.match(r'"?(#( |$)|sep=|```)', line) else line + "\n" for line in source]
     unquoted = [x for x in re.sub(r'"[^"]*"', "x", "".join(source)).splitlines() if x.strip()]
@@ -100,7 +100,7 @@ def _lines(text: str) -> list[Line]:
     for number, cells in lines:
         if len(cells) < width or any(cells[width:]):
             raise Refusal("ragged", line=number, first=lines[0].number)
-    return [Line(number, [cells[i] for i in used]) for number, cells in lines]
+    return [Line(number, [cells[i] for i in used]) for number, cells in lines], delimiter
 
 
 def _bare(cell: str) -> str:
@@ -125,34 +125,25 @@ def _is_header(first: list[str], second: list[str]) -> bool:
     return any(above_numbers) and not any(map(_is_number, above_numbers))
 
 
-def _numbers(lines: list[Line]) -> np.ndarray:
-    """Whether a comma or a point marks decimals is decided by the cells that leave no doubt."""
-    bare = [[_bare(cell) for cell in line.cells] for line in lines]
-    cells = [cell for row in bare for cell in row]
-
-    def only(one: Callable[[str], float], other: Callable[[str], float]) -> bool:
-        return any(math.isnan(other(cell)) and not math.isnan(one(cell)) for cell in cells)
-
-    has_commas = any("," in cell for cell in cells)
-    is_point, is_comma = has_commas and only(_point, _comma), has_commas and only(_comma, _point)
-    read = _comma if is_comma and not is_point else _point
-    rows = np.array([list(map(read, row)) for row in bare])
-    for line, texts, row in zip(lines, bare, rows):
-        for i, (cell, text) in enumerate(zip(line.cells, texts)):
-            if not math.isfinite(row[i]):
-                raise Refusal("cell" if cell else "empty", line=line.number, text=cell[:30])
-            if has_commas and is_point == is_comma and re.fullmatch(IN_DOUBT, text):
-                point, whole = text.replace(",", "."), text.replace(",", "")
-                raise Refusal("comma", text=text, point=point, whole=whole)
-            if "%" in cell:
-                row[i] /= 100
-    return rows
+def _numbers(lines: list[Line], delimiter: str) -> np.ndarray:
+    """A point or a comma marks decimals: whichever makes numbers of more cells."""
+    cells = [(line.number, cell, _bare(cell)) for line in lines for cell in line.cells]
+    points, commas = (
+        np.array([_point(text.translate(signs)) for *_, text in cells]) for signs in ({}, SWAPPED)
+    )
+    lead = np.isfinite(points).sum() - np.isfinite(commas).sum()
+    numbers = commas if lead < 0 else points
+    for (line, cell, text), x, other in zip(cells, numbers, commas):
+        if not math.isfinite(x):
+            raise Refusal("cell" if cell else "empty", line=line, text=cell[:30])
+        # Where 1.000 is a thousand, a spreadsheet parts its cells with tabs or semicolons.
+        if not lead and abs(x - other) > 0 and ("," in text or delimiter not in ", "):
+            small, large = map(as_typed, sorted([x, other], key=abs))
+            whole = f"{text}{'.' if ',' in text else ','}0"
+            raise Refusal("thousands", line=line, text=text, small=small, whole=whole, large=large)
+    return (numbers / [100 if "%" in cell else 1 for _, cell, _ in cells]).reshape(len(lines), -1)
 
 
 def _point(cell: str) -> float:
     plain = cell.replace(",", "") if "," in cell and re.fullmatch(GROUPED, cell) else cell
     return float(plain) if re.fullmatch(PLAIN, plain) else math.nan
-
-
-def _comma(cell: str) -> float:
-    return _point(cell.translate(SWAPPED))

@@ -71,7 +71,7 @@ def test_a_reference_catches_what_the_examples_miss(marks):
 
 
 def test_a_solved_exercise_is_its_own_reference(run, marks):
-    write(week3=f'"""elu: soft"""\n{ANSWER}EXAMPLES = [{{"x": 2, "out": 2}}]')
+    write(week3=f'"""elu: soft"""\n{ANSWER}EXAMPLES = [{{"x": 2}}]')
     files = write(right=ANSWER, at_one=ANSWER.replace("x > 0", "x > 1").replace("x, 0", "x, 1"))
     assert [x["passed"] for x in marks(*files, "--exercise", "week3.py")] == [True, False]
     run("handout", "week3.py")

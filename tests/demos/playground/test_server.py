@@ -139,10 +139,10 @@ def test_ops_come_from_the_file_and_follow_its_saves(browser, tmp_path):
         assert "FAILED" in student.press("view", "op").caption
         assert not student.control("code").is_editable()
         file.write_text(FIRST)
-        student.tab.get_by_text("swish: passed").wait_for()
+        student.tab.get_by_text("squash: passed").wait_for()
         assert (
-            "hidden layer (swish)"
-            in student.press("view", "network").choose("hidden", "swish").texts
+            "hidden layer (squash)"
+            in student.press("view", "network").choose("hidden", "squash").texts
         )
 
 
@@ -155,8 +155,8 @@ def test_a_file_that_hangs_or_crashes_can_be_mended(code, tmp_path, monkeypatch)
         with monkeypatch.context() as patch:
             patch.setattr("demos.playground.engine.PATIENCE", 0.5)
             assert json.loads(engine.answer("{}")) == {"restarted": True}
-        assert "swish" not in engine.answer("{}")
+        assert "squash" not in engine.answer("{}")
         file.write_text(FIRST)
-        assert "swish" in engine.answer("{}")
+        assert "squash" in engine.answer("{}")
     finally:
         engine.stop()

@@ -1,19 +1,21 @@
 import shutil
 import subprocess
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from demos.exercises.catalog import SOLUTIONS
+from demos.playground import Workshop, playground
 from demos.playground.op_view import FIRST
-from demos.playground.whole import playground
-from demos.playground.workshop import Workshop
+from demos.playground.site import _ours
 from tests.demos.playground.browsing import ENVIRONMENT, PLAY, check_the_network, visiting
 from tests.viz.playground.visitor import Visitor
 
-OVERFLOWING = FIRST.replace("x / (1 + np.exp(-x))", "np.log(1 + np.exp(x))").replace(
-    "(s + x * s * (1 - s))", "s"
+OVERFLOWING = FIRST.replace("x / np.sqrt(1 + x**2)", "np.log(1 + np.exp(x))").replace(
+    "(1 + x**2) ** 1.5", "(1 + np.exp(-x))"
 )
 
 
@@ -42,6 +44,22 @@ def test_without_npm_it_says_so_and_writes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_it_marks_exercises_without_holding_their_solutions(tmp_path):
+    for name, content in _ours():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    shipped = tmp_path / "demos" / "exercises"
+    assert {path.suffix for path in (shipped / "solutions").iterdir()} == {".json"}
+    right = (SOLUTIONS / "max_pool.py").read_text(encoding="utf-8")
+    (tmp_path / "right.py").write_text(right)
+    (tmp_path / "wrong.py").write_text(right.replace(".max(axis=1)", "[:, :3].max(axis=1)"))
+    code = "from demos.exercises.testing import assert_passes as check\n"
+    code += "check('max_pool', 'right.py'); print('passed'); check('max_pool', 'wrong.py')"
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert "passed" in run.stdout and "The forward is wrong" in run.stderr
+    assert str(shipped) in run.stderr
+
+
 @pytest.mark.slow
 def test_it_shows_progress_and_then_the_engines_numbers(browser, site):
     with visiting(browser, site) as student:
@@ -62,7 +80,7 @@ def test_it_shows_progress_and_then_the_engines_numbers(browser, site):
 @pytest.mark.slow
 def test_code_from_a_link_waits_for_run(browser, site):
     page = native().do("view", "op").do("code", f'print("it", "ran")\n{FIRST}').do("run")
-    link = page.do("view", "network").do("hidden", "swish").address
+    link = page.do("view", "network").do("hidden", "squash").address
     with visiting(browser, f"{site}#{link}") as student:
         assert "has not run" in student.caption
         assert student.control("code").input_value().startswith('print("it"')
@@ -74,6 +92,8 @@ def test_code_from_a_link_waits_for_run(browser, site):
         student.type("code", "if 1:").control("code").press("End")
         assert student.keys("Enter", "Tab").control("code").input_value() == "if 1:\n" + " " * 8
         assert "write the forward" in student.choose("exercise", "cube").press("run").caption
+        solved = student.control("code").input_value() + (SOLUTIONS / "cube.py").read_text("utf-8")
+        assert "cube: passed" in student.type("code", solved).press("run").caption
 
 
 @pytest.mark.slow

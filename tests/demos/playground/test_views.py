@@ -7,9 +7,8 @@ import pytest
 
 from autodiff import number
 from demos.exercises.catalog import SOLUTIONS, course
+from demos.playground import Workshop, playground
 from demos.playground.op_view import FIRST
-from demos.playground.whole import playground
-from demos.playground.workshop import Workshop
 from tests.viz.playground.visitor import Visitor
 
 
@@ -22,7 +21,7 @@ def test_a_typed_formula_finds_its_variables_and_keeps_their_values():
     page = visit("formula").do("formula", "w*sin(θ) + θ^2").do("variable θ", 0.5)
     assert f"∂L/∂θ = {number(2 * math.cos(0.5) + 1)}" in page.caption
     assert page.do("formula", "(wx + b)²").state("formula").values == {"w": 2, "x": 3, "b": 0}
-    page.do("values", "W=[1 2; 3 4] v=[1, -1]").do("formula", "sum(W @ v)")
+    page.do("values", "W=[[1 2] [3 4]] v=[1, -1]").do("formula", "sum(W @ v)")
     assert "∂L/∂v = [4, 6]" in page.caption
     assert "∂L/∂v = [1, 5]" in page.do("variable W", "[[1, 2], [0, 3]]").caption
 
@@ -96,14 +95,14 @@ def test_an_op_is_checked_and_then_serves_the_other_views(tmp_path, monkeypatch)
     page = visit("op").do("code", FIRST.replace("return grad", "return -grad")).do("run")
     assert "sign" in page.caption
     assert "changed" in page.do("code", FIRST).caption
-    assert "swish: passed" in page.do("run").caption
-    assert "swish" in page.run_script(tmp_path)
+    assert "squash: passed" in page.do("run").caption
+    assert "squash" in page.run_script(tmp_path)
 
-    page.do("view", "formula").do("formula", "swish(x)")
+    page.do("view", "formula").do("formula", "squash(x)")
     slope = page.run_script(tmp_path)["variables"]["x"].grad
-    assert slope == pytest.approx((1 + 4 * math.exp(-3)) / (1 + math.exp(-3)) ** 2)
+    assert slope == pytest.approx(10**-1.5)
     assert number(slope) in page.caption
-    model = page.do("view", "network").do("hidden", "swish").run_script(tmp_path)["model"]
+    model = page.do("view", "network").do("hidden", "squash").run_script(tmp_path)["model"]
     assert {number(p.grad) for p in model.parameters()} <= set(page.texts)
 
 
@@ -128,7 +127,7 @@ def test_code_in_a_link_is_shown_and_waits_for_run(tmp_path):
     mark = tmp_path / "ran"
     code = f"import pathlib; pathlib.Path({str(mark)!r}).touch()\n{FIRST}"
     link = (
-        visit("op").do("code", code).do("run").do("view", "network").do("hidden", "swish").address
+        visit("op").do("code", code).do("run").do("view", "network").do("hidden", "squash").address
     )
     mark.unlink()
 
@@ -137,5 +136,5 @@ def test_code_in_a_link_is_shown_and_waits_for_run(tmp_path):
     page = visit("", link)
     assert "pathlib" in page.html and "has not run" in page.caption
     assert not mark.exists()
-    assert "hidden layer (swish)" in page.do("run").do("view", "network").texts
+    assert "hidden layer (squash)" in page.do("run").do("view", "network").texts
     assert mark.exists()

@@ -27,6 +27,8 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
     ("text", "cause"),
     [
         ("1\t1,234\n2\t5", "two readings"),
+        ("1\t1.000\n2\t2.500", "Line 1: 1.000 has two readings.*1.0000 for 1, or 1.000,0 for 1000"),
+        ("a;b\n1;€12.500", "two readings"),
         ("1\t1.5\n2\t2,5", "Line 2"),
         ("4,,90\n2,1,20", "Line 1 has an empty"),
         ("4,N/A,90\n2,1,20", "Line 1: “N/A”"),
@@ -46,6 +48,22 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
 def test_what_cannot_be_read_for_sure_is_named(text, cause):
     with pytest.raises(ValueError, match=cause):
         data_in(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("1.000,2.500", [1, 2.5]),
+        ("1.000 2.500", [1, 2.5]),
+        ("0.500\t2.500", [0.5, 2.5]),
+        ("1.0000\t2.500", [1, 2.5]),
+        ("1,0000\t2,500", [1, 2.5]),
+        ("1.000,0;2.500", [1000, 2500]),
+        ("1.000.000;2.500", [1e6, 2500]),
+    ],
+)
+def test_one_sure_cell_or_the_delimiter_settles_what_a_point_means(text, meant):
+    assert data_in(text).rows.tolist() == [meant]
 
 
 def test_words_are_classes():
