@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from .transforms import grad, hessian, jacobian, jvp, value_and_grad
     from .forward import tangents
     from .formulas import Formula, working, LATEX, Notation, Product, Quantity, Sum, equation
-    from .formulas import relation, traced
+    from .formulas import digits_of_constant, relation, traced
     from .stepping.steps import Step, steps
     from .checking import Report, check_op, gradcheck, numeric_slope
     from .foreign import check_engine, Rebuilt, is_foreign
@@ -53,7 +53,8 @@ else:
     __getattr__, __dir__ = on_demand(globals(), {
         "transforms": "grad hessian jacobian jvp value_and_grad",
         "forward": "tangents",
-        "formulas": "Formula working LATEX Notation Product Quantity Sum equation relation traced",
+        "formulas": "Formula working LATEX Notation Product Quantity Sum equation relation traced "
+                    "digits_of_constant",
         "stepping.steps": "Step steps",
         "checking": "Report check_op gradcheck numeric_slope",
         "foreign": "check_engine Rebuilt is_foreign",

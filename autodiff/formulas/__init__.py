@@ -7,4 +7,5 @@ from .equations import equation, equation_sides
 from .formula import Formula, Product, Quantity, Sum
 from .local import RuleAtNode
 from .notation import LATEX, TEXT, Notation
+from .printer import digits_of_constant
 from .rules import working
