@@ -32,7 +32,7 @@ USUAL = [
 ]  # fmt: skip
 UNUSUAL = [(), (2,), (4,), (6,), (12,), (2, 2), (4, 4), (6, 6), (2, 2, 2), (2, 4, 4), (2, 2, 4, 4)]
 SETTINGS = [0.7, 2, 0, (2, 3), float]  # for one that has no default
-OFF = [None, 0, np.inf, -np.inf]  # defaults that say nothing of an input's range
+OFF: Any = [None, 0, np.inf, -np.inf]  # defaults that say nothing of an input's range
 MASKS = ("cond", "mask", "keep")
 
 
@@ -44,7 +44,7 @@ class Trials(list[Trial]):
         self.refusals: list[Exception] = []  # what the forward raised
         self.inputs = [i for i, rule in enumerate(op.rules) if rule]
         # Some inputs take any number. The others, as `delta=1.0`, stay near the one that they have.
-        defaults = [op.signature.defaults.get(name) for name in op.signature.inputs]
+        defaults: list[Any] = [op.signature.defaults.get(name) for name in op.signature.inputs]
         self.roaming = [i for i in self.inputs if np.isin(defaults[i], OFF).all()]
         self.is_elementwise = False
         self += self._around(examples, settings) if examples else self._anywhere(settings)
@@ -111,7 +111,7 @@ class Trials(list[Trial]):
             digits = 2 - math.floor(math.log10(high - low))  # short numbers are easy to read
             draws = self.random.uniform(low, high, call.entries(i).size).round(digits)
             call = call.at(i, np.where(draws == 0, high, draws))
-            if (low, high) == SHARES and getattr(x := call.args[i], "ndim", 0):
+            if (low, high) == SHARES and isinstance(x := call.args[i], np.ndarray):
                 call = call.at(i, (x / x.sum(axis=-1, keepdims=True)).ravel())
         return call
 
@@ -124,6 +124,7 @@ class Trials(list[Trial]):
         signature = self.op.signature
 
         def argument(i: int, name: str, shape: Any) -> Any:
+            x: Any
             if i in self.roaming:
                 x, count = np.ones(shape)[()], 3 + len(shape) % 2
             elif name in signature.defaults or self._says_int(name):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ..modes import experimenting
 from ..origins import Source, line_that_raised, users_line
 from .causes import causes
-from .findings import Finding
+from .findings import Finding, course
 from .watcher import Watcher
 
 
@@ -16,6 +16,7 @@ class Diagnosis:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self.passes = 0
+        self.losses: list[float] = []  # of the longest loop
 
     def add_crash(self, error: Exception) -> None:
         """Note the error that ended the run, at the user's last line on the way to it."""
@@ -31,6 +32,8 @@ class Diagnosis:
         count = len(self.findings)
         found = {0: "No finding", 1: "1 finding"}.get(count, f"{count} findings")
         heading = f"{found} in {self.passes} backward pass{'es' * (self.passes != 1)}."
+        if not count and len(self.losses) > 1:
+            heading += f" The loss went {course(self.losses)}."
         if count > 1:
             heading += " Mend the first, then run again: it may cause the others."
         return "\n\n".join([heading, *(f"{n}. {x}" for n, x in enumerate(self.findings, 1))])
@@ -53,4 +56,5 @@ def diagnose() -> Iterator[Diagnosis]:
         with experimenting():
             watcher.finish()
             diagnosis.findings[:0], diagnosis.passes = causes(watcher), watcher.passes
+        diagnosis.losses = max((run.losses for run in watcher.runs), key=len, default=[])
         print(diagnosis)

@@ -11,7 +11,8 @@ ORDER = "The order is: zero the gradients, forward, backward(), update."
 TITLES = {  # causes come before their effects
     "wrong rule": "A gradient rule is wrong",
     "broadcast": "The loss pairs every prediction with every target",
-    "stale loss": "The loss is computed once, before the loop",
+    "rebuilt": "The weights are made anew inside the loop",
+    "stale loss": "The loss is not computed afresh in each pass",
     "zeroed too early": "The gradients are zeroed between backward() and the update",
     "never zeroed": "The gradients are not zeroed after an update",
     "wrong sign": "The updates go the wrong way",

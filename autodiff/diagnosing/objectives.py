@@ -74,14 +74,23 @@ def _kind(term: Any) -> int:
     return int(name in LOSSES or bool(is_size and is_miss))
 
 
-def compared(root: Value) -> list[Value]:
-    """The predictions and the targets, as far as they are Values."""
-    found: list[Value] = []
-    for term in terms(root):
-        for node in (term, *term.inputs[:1]):
-            if node.op and node.op.name in (*LOSSES, "subtract"):
-                found += node.inputs
-    return found
+def predicting(root: Value, trained: set[Value]) -> set[Value]:
+    """The nodes that the predictions come from: not the targets, nor what weighs the errors."""
+
+    def compares(node: Value) -> bool:
+        return bool(node.op and node.op.name in (*LOSSES, "subtract", "log", "log_softmax"))
+
+    tail = nodes(root, through=lambda node: not compares(node))
+    sides = [x for node in tail if compares(node) for x in node.inputs] or [root]
+    if not trained:
+        return set(nodes(*sides))
+    learning = set(trained)
+    for node in nodes(*sides):
+        if not learning.isdisjoint(node.inputs):
+            learning.add(node)
+    # Against a plain number, as in (b − 2)², even a side that does not learn is a prediction.
+    alone = {node.inputs[0] for node in tail if compares(node) and len(node.inputs) == 1}
+    return set(nodes(*(x for x in sides if x in learning or x in alone)))
 
 
 def by_name(words: str) -> int:

@@ -12,7 +12,7 @@ from ..backward import nodes
 from ..data import Array
 from ..lists import each
 from ..modes import experimenting
-from ..origins import Source, is_ours
+from ..origins import Source
 from ..stepping.nans import Culprit, find_nan
 from ..value import Value
 from . import objectives
@@ -21,6 +21,7 @@ from .weights import Move, Weight, together
 
 FEW = 5  # passes: fewer are a demonstration, not training
 ROUTINE = 16  # passes: by then a loop has shown its habits
+Leaves = dict[Value, None]
 
 
 class Nan(NamedTuple):
@@ -30,72 +31,60 @@ class Nan(NamedTuple):
 
 
 class Run:
-    def __init__(self, source: Source, root: Value, name: str, began: int) -> None:
-        self.source = source
-        self.first = self.traced = root  # the first root, and the first whose nodes have lines
-        self.name = name  # of the root
+    def __init__(
+        self, source: Source, root: Value, name: str, began: int, weights: list[Weight]
+    ) -> None:
+        self.source, self.name = source, name  # the line, and what it calls the root
+        self.first = self.traced = self.last = root  # `traced` is the first whose nodes have lines
         self.began = self.ended = began  # counted in passes of all runs
-        self.weights: list[Weight] = []
+        self.weights = weights  # each leaf of the first graph, in the order of `leaves_of`
         self.experienced: set[Value] = set()  # the leaves that had been trained before it began
+        self.witness: Value | None = None  # a weight that is trained, once the run is routine
         self.losses: list[float] = []
         self.looks: list[dict[tuple[str, int], Layer]] = []
-        self.own_nodes: dict[Any, list[Value]] = {}  # some that each op of the user's made
         self.nan: Nan | None = None  # the first
-        self.is_routine = self.has_one_graph = False
-        self._witness: Value | None = None  # a weight that is trained
         self._latest: Callable[[], Value] = lambda: root
 
-    def takes(self, leaves: dict[Value, Any]) -> bool:
+    def takes(self, leaves: Leaves) -> bool:
         """Whether a pass over these leaves is one of this run. If not, there is a new model."""
-        trained = (x for x in self.weights if x.is_trained and not x.is_replaced)
-        first = next(trained, None)
-        return first is None or first.leaf in leaves or any(x.leaf in leaves for x in trained)
+        kept = [x.leaf for x in self.weights if x.is_kept]
+        return not kept or not leaves.keys().isdisjoint(kept)
 
-    def is_fed_by(self, backward: Callable[[], None]) -> bool:
-        """Run a pass, and tell the same without a walk: it gives each weight a new `_grad`."""
-        if self._witness is None:
-            backward()
-            return True
-        before = self._witness._grad
-        backward()
-        return self._witness._grad is not before
+    def follow(self, leaves: Leaves) -> dict[Value, Weight]:
+        """Each pass builds the same graph, so a new leaf in a weight's place is that weight."""
+        new = {}
+        for weight, leaf in zip(self.weights, leaves):
+            is_new = leaf._born > self.last._born and leaf.shape == weight.leaf.shape
+            if is_new and weight.leaf not in leaves and weight.may_be_replaced:
+                weight.replace(leaf)
+                new[leaf] = weight
+        for weight in self.weights:
+            weight.passes += weight.leaf in leaves
+        return new
 
     def add(
-        self,
-        loss: float,
-        root: Callable[[], Value],
-        leaves: dict[Value, None],
-        seed: Any = None,
-        is_costly: bool = False,
+        self, loss: float, root: Callable[[], Value], seed: Any = None, is_costly: bool = False
     ) -> None:
         """Note a pass. A compiled one has no graph, so `root` makes it only if it is wanted."""
         self.losses.append(loss)
         count = len(self.losses)
         if count.bit_count() == 1 and (not is_costly or count.bit_length() % 4 == 1):
             self._look(root())  # at 1, 2, 4, 8, ..., or at 1, 16, 256, ...
-        if not self.nan and not (math.isfinite(loss) and _has_finite_grads(leaves)):
+        if not self.nan and not math.isfinite(loss):
             self._note_nan(root(), seed)
         self._latest = root
-        self.has_one_graph = not is_costly and root() is self.first and bool(self.first.op)
-        if count >= ROUTINE and not self.is_routine and count % 8 == 0:
-            self._see_if_routine()
-
-    def _see_if_routine(self) -> None:
-        """Until the first update, there is no telling when another model takes over."""
-        kept = [x.leaf for x in self.weights if x.is_trained and not x.is_replaced]
-        self._witness = kept[0] if kept else None
-        self.is_routine = bool(kept) or any(x.is_replaced for x in self.weights)
+        if count >= ROUTINE and self.witness is None:
+            self.witness = next((x.leaf for x in self.weights if x.is_kept), None)
+        if is_costly and 1 < count <= ROUTINE:
+            self.follow(dict.fromkeys(x.leaf for x in self.weights))
+        elif not is_costly:
+            self.last = root()
 
     def _look(self, root: Value) -> None:
-        graph = nodes(root)
         if root.source and not self.traced.source:
             self.traced = root
         with np.errstate(all="ignore"):
-            self.looks.append(layers(graph))
-        own = {op for op in {x.op for x in graph} if op and not is_ours(op.forward)}
-        for op in sorted(own, key=lambda op: op.name):
-            uses = [node for node in graph if node.op is op]
-            self.own_nodes.setdefault(op, []).extend(uses[:: len(uses) // 4 + 1])
+            self.looks.append(layers(nodes(root)))
 
     def _note_nan(self, root: Value, seed: Any) -> None:
         """One that is in a weight already may have come from the gradient of the pass before."""
@@ -105,33 +94,31 @@ class Run:
             if earlier and earlier.step:
                 count, culprit, root = count - 1, earlier, self._latest()
         if culprit:
-            self.nan = Nan(count, culprit, culprit.source or self._line_of(culprit.node, root))
-
-    def _line_of(self, node: Value, root: Value) -> Source:
-        """Late passes keep no lines, but the same node of an early pass has one."""
-        now, then = ([x for x in nodes(end) if x.op is node.op] for end in (root, self.traced))
-        return (then and then[now.index(node) % len(then)].source) or self.source
+            # Late passes keep no lines, but the same node of an early pass has one.
+            node = culprit.node
+            now, then = ([x for x in nodes(end) if x.op is node.op] for end in (root, self.traced))
+            source = node.source or (then and then[now.index(node) % len(then)].source)
+            self.nan = Nan(count, culprit, source or self.source)
 
     def finish(self) -> None:
+        with suppress(Exception):  # a compiled function may have lost what it needs
+            self.last = self._latest()
         if len(self.losses) > 1:
-            with suppress(Exception):  # a compiled function may have lost what it needs
-                self._look(self._latest())
+            self._look(self.last)
+        if not self.nan and not all(np.isfinite(x.leaf._grad).all() for x in self.weights):
+            self._note_nan(self.last, None)
 
     # Once it is over
 
     @cached_property
     def trained(self) -> list[Weight]:
         """Numbers that are made anew for each pass are weights only if they follow the gradient."""
-        found = [weight for weight in self.weights if weight.is_trained and self._moved(weight)]
+        # One with more updates than this run has passes was trained by another, after a trial.
+        found = [x for x in self.weights if x.is_trained and len(x.moves) <= len(self.losses)]
         moves = together(found)[:2]
         if any(weight.is_replaced for weight in found) and not _is_descent(moves):
             return [weight for weight in found if not weight.is_replaced]
         return found
-
-    def _moved(self, weight: Weight) -> bool:
-        """Whether its updates were this run's. A trial pass may come before the real loop."""
-        during = [n for n in weight.moved_after if self.began < n <= self.ended]
-        return 2 * len(during) >= len(weight.moved_after)
 
     @cached_property
     def is_sequel(self) -> bool:
@@ -158,13 +145,6 @@ class Run:
         """Whether it is meant to fall."""
         named = objectives.by_name(self.name or self.source.text)
         return self.first.size == 1 and named >= 0 and (self.shape or named) > 0
-
-    @cached_property
-    def teachers(self) -> set[Value]:
-        """The leaves of any other model that only supplies the targets."""
-        trained = {weight.first_leaf for weight in self.trained}
-        sides = (nodes(side) for side in objectives.compared(self.first) if side.op)
-        return {x for side in sides if trained.isdisjoint(side) for x in side}
 
     @cached_property
     def early(self) -> float:
@@ -204,11 +184,11 @@ def first_nan(root: Value, seed: Any = None) -> Culprit | None:
         return find_nan(root, seed)
 
 
-def _has_finite_grads(leaves: dict[Value, None]) -> bool:
-    if not leaves:
-        return True
-    grads = [leaf._grad for leaf in leaves]
-    return math.isfinite(sum([float(g if isinstance(g, float) else np.vdot(g, g)) for g in grads]))
+def leaves_of(root: Value, last_run: Run | None) -> Leaves:
+    """Those that were used since the last pass, in that order, which a new leaf does not change."""
+    since = last_run.last._born if last_run else -1
+    made = nodes(root, through=lambda node: node._born > since)
+    return {x: None for node in made if node._born > since for x in node.inputs if x.op is None}
 
 
 def _is_descent(moves: list[Move]) -> bool:

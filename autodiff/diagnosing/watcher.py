@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from ..backward import nodes
 from ..compiling import Compiled
 from ..modes import MODE, USUAL, changed, trace_source
 from ..origins import Source, is_library, module_of, users_line
@@ -22,32 +21,25 @@ from ..stepping.intercepting import around_backward
 from ..transforms import FreshCall
 from ..value import Value, numbers_of
 from . import objectives
-from .runs import Nan, Run, first_nan
-from .taps import Tap, tapped
-from .variables import Variable, values_in_reach
-from .weights import MOVES, Weight
+from .runs import Run, leaves_of
+from .variables import values_in_reach
+from .weights import Weight
 
 MOST_RUNS = 50
 TRACED = 3  # passes after the start of a run whose nodes remember their lines
-Leaves = dict[Value, None]
+Method = Callable[..., Any]
+Tap = Callable[[Method], Method]  # from a method to the one that takes its place
 
 
 class Watcher:
     def __init__(self) -> None:
         self.passes = 0
         self.runs: list[Run] = []
-        self.weights: dict[Value, Weight] = {}
+        self.weights: dict[Value, Weight] = {}  # the latest story of each leaf
         self.exits: deque[tuple[Value, Source]] = deque(maxlen=100)  # where numbers left a graph
-        self.unfed: deque[Source] = deque(maxlen=10)  # updates before any pass
-        self.is_fed_by_hand = False  # some of those did have a gradient, as from `_backward()`
-        self.zeroes_all = False  # every node of a graph is zeroed, and not just the weights
-        self.stray_nan: Nan | None = None  # in a loss that never came to backward()
-        self._followed: dict[Value, Weight] = {}  # those of which there is more to learn
+        self.stray_nan: tuple[Value, Source] | None = None  # a loss that left it, and is not finite
         self._touched: dict[Weight, None] = {}  # since the last pass
-        self._last_read: Value | None = None
-        self._runs_at: dict[Source, list[Run]] = {}  # the latest first
-        self._compiled: dict[Compiled, tuple[Run | None, Leaves]] = {}
-        self._eager: set[Compiled] = set()  # these come to `backward()` like any other
+        self._latest: dict[Source, Run] = {}  # at each line
         self._to_trace = [True] * TRACED  # the mode's `sources`, which is on until this is empty
 
     @contextmanager
@@ -56,18 +48,17 @@ class Watcher:
         with (
             changed(sources=MODE.get().sources or self._to_trace),
             around_backward(self._backward),
-            tapped(Compiled, "__call__", self._tap_compiled),
-            tapped(FreshCall, "pull", self._tap_grad),
-            tapped(Value, "grad", read_grad, write_grad),
-            tapped(Value, "zero_grad", write_grad),
-            tapped(Value, "data", self._tap_exit, self._tap(Weight.write_data)),
-            tapped(Value, "item", self._tap_exit),
-            tapped(Value, "detach", self._tap_exit),
+            _tapped(Compiled, "__call__", self._tap_compiled),
+            _tapped(FreshCall, "pull", self._tap_grad),
+            _tapped(Value, "grad", read_grad, write_grad),
+            _tapped(Value, "zero_grad", write_grad),
+            _tapped(Value, "data", self._tap_exit, self._tap(Weight.write_data)),
+            _tapped(Value, "item", self._tap_exit),
+            _tapped(Value, "detach", self._tap_exit),
         ):
             yield
 
     def finish(self) -> None:
-        self._touched.update(dict.fromkeys(self._followed.values()))
         self._settle()
         self.runs = [run for run in self.runs if run.losses]  # a first pass may have raised
         for run in self.runs:
@@ -76,78 +67,66 @@ class Watcher:
     # Between passes
 
     def _tap(self, event: Callable[[Weight], None]) -> Tap:
-        followed = self._followed
+        weights = self.weights
 
-        def tap(method: Callable[..., Any]) -> Callable[..., Any]:
+        def tap(method: Method) -> Method:
             def told(node: Value, *new: Any) -> Any:
-                if node in followed:
-                    self._touched[followed[node]] = None
-                    event(followed[node])
-                elif self.passes < 2:
-                    self._at_first(node, event)
+                if not self.passes and node.op is None and node not in weights:
+                    weights[node] = Weight(node)  # in case backward() is never called
+                if (weight := weights.get(node)) and weight.is_followed:
+                    self._touched[weight] = None
+                    event(weight)
                 return method(node, *new)
 
             return told
 
         return tap
 
-    def _at_first(self, node: Value, event: Callable[[Weight], None]) -> None:
-        if self.passes:
-            self.zeroes_all = self.zeroes_all or (event is Weight.write_grad and bool(node.op))
-        elif event is Weight.read_grad:
-            self._last_read = node
-        elif event is Weight.write_data and node is self._last_read:
-            self.is_fed_by_hand = self.is_fed_by_hand or bool(np.any(node._grad))
-            self.unfed.append(users_line())
-
-    def _tap_exit(self, method: Callable[[Value], Any]) -> Callable[[Value], Any]:
+    def _tap_exit(self, method: Method) -> Method:
         def told(node: Value) -> Any:
             if node.operands:
-                self._note_exit(node)
+                if self._to_trace and self.passes:
+                    self.exits.append((node, users_line()))
+                is_nan = isinstance(node._data, float) and not math.isfinite(node._data)
+                if is_nan and not self.stray_nan and objectives.by_shape(node) > 0:
+                    self.stray_nan = node, users_line()
             return method(node)
 
         return told
 
-    def _note_exit(self, node: Value) -> None:
-        if self._to_trace and self.passes:
-            self.exits.append((node, users_line()))
-        is_nan = isinstance(node._data, float) and not math.isfinite(node._data)
-        if is_nan and not self.stray_nan and objectives.by_shape(node) > 0:
-            culprit: Any = first_nan(node)
-            self.stray_nan = culprit and Nan(0, culprit, culprit.source or users_line())
-
     def _settle(self) -> None:
-        if not self._touched:
-            return
-        with np.errstate(all="ignore"):
-            for weight in self._touched:
-                if weight.settle():
-                    weight.moved_after.append(self.passes)
-                if weight.is_known:
-                    self._followed.pop(weight.leaf, None)
-        self._touched.clear()
+        if self._touched:
+            with np.errstate(all="ignore"):
+                for weight in self._touched:
+                    weight.settle()
+            self._touched.clear()
 
     # The three kinds of pass
 
     def _backward(self, root: Value, seed: Any, proceed: Callable[[], None]) -> None:
         if (source := _users_call()) is None:
             return proceed()
-        here = self._runs_at.get(source)
-        if here and here[0].is_routine:
-            self._settle()
-            if here[0].is_fed_by(proceed):
-                return self._end(here[0], {}, root, seed)
-            return self._end(*self._begin(source, root), root, seed)
-        run, leaves = self._begin(source, root)
+        run = self._latest.get(source)
+        # A pass gives each of its weights a new `_grad`, which tells without a walk whose it is.
+        witness: Any = run.witness if run else None
+        before = None if witness is None else witness._grad
+        if witness is None:
+            run = self._run_of(source, root)
+        self._settle()
         proceed()
-        return self._end(run, leaves, root, seed)
+        if witness is not None and witness._grad is before:
+            run = self._run_of(source, root)
+        loss = root._data if isinstance(root._data, float) else root._data.sum()
+        return self._count(run, float(loss), lambda: root, seed)
 
-    def _tap_compiled(self, call: Callable[..., float]) -> Callable[..., float]:
+    def _tap_compiled(self, call: Method) -> Method:
         """The program still runs. Now and then its function runs too, to show the graph."""
         watched = MODE.get()
+        runs: dict[Compiled, Run | None] = {}
+        eager: set[Compiled] = set()  # these come to `backward()` like any other
 
         def told(compiled: Any, *args: Any, **kwargs: Any) -> float:
-            if MODE.get() != watched or compiled in self._eager:
+            if MODE.get() != watched or compiled in eager:
                 return call(compiled, *args, **kwargs)
             self._settle()
             token = MODE.set(USUAL)
@@ -156,99 +135,86 @@ class Watcher:
             finally:
                 MODE.reset(token)
             root = partial(_traced, compiled.__wrapped__, args, kwargs)
-            if compiled not in self._compiled:
+            if compiled not in runs:
                 if not hasattr(compiled, "source"):  # with no program, f may not be safe to repeat
-                    self._eager.add(compiled)
+                    eager.add(compiled)
                     return loss
                 source = _users_call()
-                self._compiled[compiled] = self._begin(source, root()) if source else (None, {})
-            run, leaves = self._compiled[compiled]
-            self._count(run, leaves)
-            if run:
-                run.add(loss, root, leaves, is_costly=True)
+                runs[compiled] = source and self._run_of(source, root())
+            self._count(runs[compiled], loss, root, is_costly=True)
             return loss
 
         return told
 
-    def _tap_grad(self, pull: Callable[..., Any]) -> Callable[..., Any]:
+    def _tap_grad(self, pull: Method) -> Method:
         """Each call of `grad` has new leaves, which take the places of the last call's."""
 
         def told(call: Any, root: Value, seed: Any) -> Any:
             grads = pull(call, root, seed)
-            if root.size != 1 or MODE.get().tracer or MODE.get().in_rule:
-                return grads
-            if (source := _users_call()) is None:
-                return grads
-            if source not in self._runs_at and len(self.runs) < MOST_RUNS:
-                weights = [Weight(x, f"argument {i}") for i, x in enumerate(call.variables)]
-                self._new_run(source, root, root.label).weights = weights
-            run = self._runs_at[source][0] if source in self._runs_at else None
-            if run and len(run.losses) <= MOVES:
-                for weight, leaf in zip(run.weights, call.variables):
-                    if leaf.shape == weight.leaf.shape:
+            is_nested = MODE.get().tracer or MODE.get().in_rule
+            if root.size == 1 and not is_nested and (source := _users_call()):
+                if source not in self._latest and len(self.runs) < MOST_RUNS:
+                    weights = [Weight(x, f"argument {i}") for i, x in enumerate(call.variables)]
+                    self._begin(Run(source, root, root.label, self.passes, weights))
+                run = self._latest.get(source)
+                for weight, leaf in zip(run.weights if run else (), call.variables):
+                    if weight.is_followed and leaf.shape == weight.leaf.shape:
                         weight.pass_on(leaf, numbers_of(grads[leaf]))
-            self._end(run, {}, root, seed=None)
+                self._count(run, float(np.sum(root._data)), lambda: root)
             return grads
 
         return told
 
     # Each pass
 
-    def _begin(self, source: Source, root: Value) -> tuple[Run | None, Leaves]:
-        graph = nodes(root)
-        leaves = {node: None for node in graph if node.op is None}
-        here = self._runs_at.get(source, [])
-        if here and len(here[0].losses) < 4:
-            self._follow_replacements(here[0], set(graph))
-        self._settle()
-        for run in here:
-            if run.takes(leaves):
-                return run, leaves
+    def _run_of(self, source: Source, root: Value) -> Run | None:
+        """The run that this pass continues or, if its line or its model is new, begins."""
+        leaves = leaves_of(root, self._latest.get(source))
+        here = (x for x in reversed(self.runs) if x.source == source)
+        if run := next((x for x in here if x.takes(leaves)), None):
+            self.weights |= run.follow(leaves)
+            self._latest[source] = run
+            return run
         if len(self.runs) == MOST_RUNS:
-            return None, leaves
+            return None
+        self._settle()
         named = values_in_reach()
-        run = self._new_run(source, root, named[root].path if root in named else root.label)
-        run.experienced = {x for x in leaves if x in self.weights and self.weights[x].has_moved}
+        experienced = {x for x in leaves if x in self.weights and self.weights[x].has_moved}
         for leaf in (*named, *leaves):
-            old = self.weights.get(leaf)
+            old = self.weights.get(leaf) if self.passes else None
             # A later loop may have other habits, so a weight's story starts again with it.
-            if leaf.op is None and (not old or (leaf in leaves and len(old.moves) == MOVES)):
-                variable = named.get(leaf, Variable("", type(leaf) is not Value))
-                self.weights[leaf] = self._followed[leaf] = Weight(leaf, *variable)
-        run.weights = [self.weights[leaf] for leaf in leaves]
-        return run, leaves
+            if leaf.op is None and (not old or (leaf in leaves and old.is_old)):
+                self.weights[leaf] = Weight(leaf, *named.get(leaf, ()))
+        name = named[root].path if root in named else root.label
+        run = Run(source, root, name, self.passes, [self.weights[leaf] for leaf in leaves])
+        run.experienced = experienced if self.passes else set()
+        run.follow(leaves)
+        return self._begin(run)
 
-    def _new_run(self, source: Source, root: Value, name: str) -> Run:
-        run = Run(source, root, name, self.passes)
+    def _begin(self, run: Run) -> Run:
         self.runs.append(run)
-        self._runs_at.setdefault(source, []).insert(0, run)
+        self._latest[run.source] = run
         self._to_trace[:] = [True] * TRACED
         return run
 
-    def _follow_replacements(self, run: Run, graph: set[Value]) -> None:
-        """`w = Value(w.data - lr * w.grad)` is an update too."""
-        if still := [x for x in run.weights if x.read_at and not x.has_changed]:
-            named = {variable.path: value for value, variable in values_in_reach().items()}
-            for weight in still:
-                new = named.get(weight.name, weight.leaf)
-                if new is not weight.leaf and new in graph and new.shape == weight.leaf.shape:
-                    weight.replace(new)
-                    self._followed[new] = weight
-
-    def _end(self, run: Run | None, leaves: Leaves, root: Value, seed: Any) -> None:
-        self._count(run, leaves)
-        if run:
-            loss = root._data if isinstance(root._data, float) else root._data.sum()
-            run.add(float(loss), lambda: root, leaves, seed)
-
-    def _count(self, run: Run | None, leaves: Leaves) -> None:
+    def _count(self, run: Run | None, *noted: Any, **how: Any) -> None:
         self.passes += 1
         del self._to_trace[-1:]
         if run:
             run.ended = self.passes
-        if leaves and not (run and run.is_routine):
-            for leaf in leaves.keys() & self.weights.keys():
-                self.weights[leaf].passes += 1
+            run.add(*noted, **how)
+
+
+@contextmanager
+def _tapped(owner: type, name: str, tap: Tap, setter_tap: Tap | None = None) -> Iterator[None]:
+    """In this block, a method of `owner`, or each half of a property, goes through its tap."""
+    holder = next(base for base in owner.__mro__ if name in vars(base))
+    old = vars(holder)[name]
+    setattr(holder, name, property(tap(old.fget), setter_tap(old.fset)) if setter_tap else tap(old))
+    try:
+        yield
+    finally:
+        setattr(holder, name, old)
 
 
 def _users_call() -> Source | None:

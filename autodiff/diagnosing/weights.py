@@ -39,12 +39,14 @@ class Weight:
     def __init__(self, leaf: Value, name: str = "", is_declared: bool = False) -> None:
         self.leaf = self.first_leaf = leaf
         self.name = name or leaf.label
-        self.is_declared = is_declared  # a module holds it, or it is called w, b or the like
+        # It is a Parameter, a module holds it, or it is called w, b or the like.
+        self.is_declared = is_declared or type(leaf) is not Value
         self.is_replaced = False  # each update makes a new leaf
         self.start = self.data = self.after_first = leaf._data.copy()
         self.moves: list[Move] = []
-        self.moved_after: list[int] = []  # which passes, of all runs
-        self.passes = self.gaps = 0
+        self.is_followed = True  # there is more to learn
+        self.passes = self.gaps = self.writes = 0
+        self.restarts = 0  # how often a new leaf that had learnt nothing took its place
         self.is_fed = False  # it has had a gradient other than 0
         self.is_stale = False  # its gradient holds some that an update has already used
         self.stale_moves = 0
@@ -78,8 +80,18 @@ class Weight:
         return self.name.rpartition(".")[0]
 
     @property
-    def is_known(self) -> bool:
-        return len(self.moves) >= MOVES or self.gaps >= GAPS
+    def is_old(self) -> bool:
+        return self.passes >= MOVES
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether this very leaf is trained, pass after pass."""
+        return self.passes > 1 and self.is_trained and not self.is_replaced
+
+    @property
+    def may_be_replaced(self) -> bool:
+        """Inputs are new in each pass too, but nobody reads their gradients."""
+        return self.is_followed and bool(self.read_at or type(self.leaf) is not Value)
 
     @property
     def is_trained(self) -> bool:
@@ -89,11 +101,6 @@ class Weight:
     @property
     def has_moved(self) -> bool:
         return bool(self.moves) or not _same(self.leaf._data, self.start)
-
-    @property
-    def has_changed(self) -> bool:
-        """In this gap."""
-        return not _same(self.leaf._data, self.data)
 
     # What the user's code does
 
@@ -117,24 +124,28 @@ class Weight:
     def write_data(self) -> None:
         if self.given is None:
             return  # no update, since nobody has looked at the gradient
-        self.updated_at = self.updated_at or users_line()
+        self.updated_at, self.writes = self.updated_at or users_line(), self.writes + 1
         if self.used is None:
             self.used = public(self.leaf._grad)
 
     def replace(self, leaf: Value) -> None:
+        """`w = Value(w.data - lr * w.grad)` is an update too, but `w = Value(0.0)` undoes one."""
+        old = self.leaf._data
+        is_undone = not _same(old, self.data) and not _same(old, leaf._data)
+        self.restarts += is_undone or not self.read_at
         self.leaf, self.is_replaced = leaf, True
 
     def pass_on(self, leaf: Value, grad: Array) -> None:
         """For `grad(f)`, which keeps nothing in `.grad`."""
-        self.replace(leaf)
+        self.leaf, self.is_replaced = leaf, True
         with np.errstate(all="ignore"):
             self.settle()
         self.given, self.read_at = public(grad), users_line()
 
-    def settle(self) -> bool:
-        """Close the gap, see if the gradient is still there, and say whether the weight moved."""
+    def settle(self) -> None:
+        """Close the gap: see if the weight moved, and if the gradient is still there."""
         data, grad = self.leaf._data, self.leaf._grad
-        if has_moved := self.has_changed:
+        if has_moved := not _same(data, self.data):
             self._note_move(data - self.data)
             self.data = data.copy()
             if len(self.moves) == 1:
@@ -150,7 +161,7 @@ class Weight:
             is_kept = _any(grad) and (_same(grad, self.given) or _same(grad, self.used))
             self.is_stale = is_kept and (has_moved or self.is_stale)
         self._open_gap()
-        return has_moved
+        self.is_followed = len(self.moves) < MOVES and self.gaps < GAPS
 
     def _note_move(self, step: Array) -> None:
         grad, data = self.given, self.data

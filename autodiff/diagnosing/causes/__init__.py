@@ -6,9 +6,9 @@ from ..findings import TITLES, Finding
 from ..watcher import Watcher
 from .arithmetic import broadcast, nan, wrong_rule
 from .blockages import flat_layer, vanishing_gradient
-from .idle import never_updated, no_gradient
+from .idle import never_updated, no_gradient, stands_still
+from .order import never_zeroed, rebuilt, running_total, stale_loss, zeroed_early
 from .steps import diverges, wrong_sign
-from .zeroing import never_zeroed, stale_loss, zeroed_early
 
 
 def causes(watcher: Watcher) -> list[Finding]:
@@ -16,15 +16,17 @@ def causes(watcher: Watcher) -> list[Finding]:
     found = zeroed_early(watcher) + no_gradient(watcher)
     has_gradients = not found
     for run in watcher.runs:
-        upsets = wrong_rule(run) + stale_loss(run) + never_zeroed(run)
+        upsets = wrong_rule(run) + (running_total(run) or stale_loss(run))
+        upsets += rebuilt(run, watcher) or never_zeroed(run)
         upsets = upsets or wrong_sign(run, watcher) or diverges(run, watcher)
         found += upsets + broadcast(run)
         if has_gradients and not run.nan:
             # After an upset the weights are in a state that says nothing about the model.
             blocks = [] if upsets or run.is_sequel else flat_layer(run) or vanishing_gradient(run)
-            found += blocks + never_updated(run, watcher, is_blocked=bool(blocks))
+            found += blocks + never_updated(run, is_blocked=bool(blocks))
     if not any(finding.kind in ("wrong sign", "diverges") for finding in found):
         found += nan(watcher)  # otherwise it is only where the growing numbers ran out
+    found = found or [x for run in watcher.runs for x in stands_still(run)]
     once: dict[Any, Finding] = {}
     for finding in found:
         once.setdefault((finding.kind, finding.source), finding)

@@ -1,20 +1,18 @@
 """Causes in what is computed: a wrong rule, a stray broadcast, a nan."""
 
-from typing import Any
-
 import numpy as np
 
-from ...checking import check_op
-from ...checking.calls import upstream_for
-from ...checking.comparing import check_arc
-from ...lists import places
+from ...backward import nodes
+from ...checking.calls import Call, as_float64
+from ...checking.comparing import compare
+from ...checking.mistakes import likely_mistakes
 from ...numerals import number
-from ...origins import Source
-from ...stepping.steps import shares
-from ...value import Value
+from ...op import Op
+from ...origins import Source, is_ours
+from ...value import Value, holds_value
 from ..findings import Finding
 from ..objectives import mispairing
-from ..runs import Run
+from ..runs import Run, first_nan
 from ..watcher import Watcher
 
 NAN_FIXES = {
@@ -28,55 +26,41 @@ NAN_FIXES = {
 
 
 def wrong_rule(run: Run) -> list[Finding]:
-    return [
-        x
-        for op, uses in run.own_nodes.items()
-        for x in _wrong_rule(op, uses[:: len(uses) // 6 + 1])
-    ]
+    """Each op of the user's is checked at a few of its uses, in the first pass and the last."""
+    uses: dict[Op, list[Value]] = {}
+    for node in nodes(run.first, run.last):
+        if node.op and node.operands and not is_ours(node.op.forward):
+            uses.setdefault(node.op, []).append(node)
+    return [x for op, its in uses.items() for x in _wrong_rule(op, its[:: len(its) // 6 + 1])]
 
 
-def _wrong_rule(op: Any, uses: list[Any]) -> list[Finding]:
+def _wrong_rule(op: Op, uses: list[Value]) -> list[Finding]:
     """The rule of a staircase or of the identity is made up on purpose, as in straight-through."""
-    arcs = [(node, *arc) for node in uses for arc in _checked_arcs(node)]
-    has_slope = any(np.nan_to_num(found.expected).any() for *_, found in arcs)
-    if not has_slope or all(np.array_equal(node._data, node.arguments[0]) for node in uses):
+    checked = []
+    for node in uses:
+        inputs = [i for i, x in enumerate(node.operands) if holds_value(x) and op.rules[i]]
+        numbers = (as_float64(x) if i in inputs else x for i, x in enumerate(node.arguments))
+        call = Call(op, tuple(numbers), node.settings)
+        if call.is_defined() and call.is_repeatable(8):
+            checked += [compare(call, i, 1e-9, most=12) for i in inputs if not call.raises(i)]
+    has_slope = any(np.nan_to_num(found.expected).any() for found in checked)
+    wrong = [found for found in checked if found.wrong.any() and np.isfinite(found.got).all()]
+    if not (has_slope and wrong) or all(np.array_equal(x._data, x.arguments[0]) for x in uses):
         return []
-    for node, position, found in arcs:
-        if found.wrong.any() and np.isfinite(found.got).all():
-            i, rule = found.wrong.argmax(), op.rules[position]
-            evidence = (
-                f"At {op.signature.inputs[position]} = {number(found.call.entries(0)[i])} "
-                f"and grad = {number(found.upstream)}, "
-                f"{rule.__name__} gives {number(found.got[i])}, but nudging the input of "
-                f"{op.name} measures {number(found.expected[i])}."
-            )
-            report = check_op(op, *node.arguments, **node.settings)
-            advice = [how for finding in report.findings for how in finding.mistakes.values()]
-            fix = " ".join([*advice[:1], f"Mend the rule until check_op({op.name}) passes."])
-            code = getattr(rule, "__code__", None)
-            return [
-                Finding("wrong rule", _definition(code) if code else node.source, evidence, fix)
-            ]
-    return []
-
-
-def _checked_arcs(node: Any) -> list[tuple[int, Any]]:
-    upstream = upstream_for(node._data)
-    inputs = [(position, item, x) for position, item, x, _ in places(node) if isinstance(x, Value)]
-    try:
-        arcs = list(zip(inputs, shares(node, upstream)))[:12]
-    except Exception:  # the script's own pass has met this error, or never needed the rule
-        return []
-    return [
-        (position, check_arc(node, position, item, upstream, share))
-        for (position, item, input), share in arcs
-        if input.requires_grad
-    ]
-
-
-def _definition(code: Any) -> Source:
-    """A function's last line, which is where a rule returns its formula."""
-    return Source(code.co_filename, max(line or 0 for *_, line in code.co_lines()))
+    first = wrong[0]
+    position, i = first.position, first.wrong.argmax()
+    rule, x = op.rules[position], first.call.entries(position)[i]
+    evidence = (
+        f"At {op.signature.inputs[position]} = {number(x)} and grad = {number(first.upstream)}, "
+        f"{rule.__name__} gives {number(first.got[i])}, but nudging the input of "
+        f"{op.name} measures {number(first.expected[i])}."
+    )
+    alike = [found for found in wrong if found.position == position]
+    advice = list(likely_mistakes([found.call for found in alike], position, alike).values())
+    fix = " ".join([*advice[:1], f"Mend the rule until check_op({op.name}) passes."])
+    code = getattr(rule, "__code__", op.forward.__code__)
+    last_line = max(line or 0 for *_, line in code.co_lines())  # where it returns its formula
+    return [Finding("wrong rule", Source(code.co_filename, last_line), evidence, fix)]
 
 
 def broadcast(run: Run) -> list[Finding]:
@@ -97,8 +81,8 @@ def nan(watcher: Watcher) -> list[Finding]:
     if harmed:
         _, (count, culprit, line) = min(harmed, key=lambda x: x[0] + x[1].when)
         when = f"In pass {count}"
-    elif watcher.stray_nan:
-        when, (_, culprit, line) = "In the loss", watcher.stray_nan
+    elif watcher.stray_nan and (found := first_nan(watcher.stray_nan[0])):
+        when, culprit, line = "In the loss", found, found.source or watcher.stray_nan[1]
     else:
         return []
     name = culprit.op.name if culprit.op else ""

@@ -37,6 +37,8 @@ def flat_layer(run: Run) -> list[Finding]:
         fix = f"Scale the inputs to about ±1, and start with {start}."
         if not from_start:
             fix = f"Lower the learning rate. {fix}"
+        if not is_dead and layer.depth == max(x.depth for x in run.looks[-1].values()):
+            fix += f" If this {layer.kind} is the output, the targets must lie within its range."
         kind = "dead units" if is_dead else "saturated units"
         return [Finding(kind, _line(run, key), evidence, fix)]
     return []

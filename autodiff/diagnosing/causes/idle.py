@@ -1,23 +1,28 @@
 """Weights that take no part: they get no gradient, or no update."""
 
 import re
+from typing import Any
 
 import numpy as np
 
-from ...backward import nodes
+from ...backward import gradients, nodes
+from ...numerals import number
 from ..findings import ORDER, Finding, listed
-from ..objectives import is_error, terms
+from ..objectives import is_error, predicting, terms
 from ..runs import FEW, Run
 from ..variables import DATA, last_word
 from ..watcher import Watcher
 from ..weights import Weight
 
+UPDATE = "After backward(), call optimizer.step(), or `p.data -= lr * p.grad`."
+
 
 def no_gradient(watcher: Watcher) -> list[Finding]:
-    if not (watcher.passes or watcher.is_fed_by_hand) and len(watcher.unfed) >= FEW:
+    unfed = [x for x in watcher.weights.values() if x.read_at and x.writes >= FEW]
+    if unfed and not watcher.passes and not any(x.is_fed for x in unfed):
         evidence = "This line updates with .grad, which is 0, since backward() never ran."
         fix = f"Call loss.backward(), with its brackets. {ORDER}"
-        return [Finding("no gradient", watcher.unfed[-1], evidence, fix)]
+        return [Finding("no gradient", unfed[0].update, evidence, fix)]
     found = _cut_off(watcher) or [x for run in watcher.runs for x in _unrecorded(run)]
     return found + [x for run in watcher.runs for x in _all_zero(run)]
 
@@ -44,7 +49,7 @@ def _cut_off(watcher: Watcher) -> list[Finding]:
     if not (cut := [x for x in cut if x.updated_at or x.is_declared]):
         return []
     for run in watcher.runs:
-        if not run.trained and (still := _neglected(run, watcher)):
+        if not run.trained and (still := _neglected(run)):
             evidence = (
                 f"This line updates {listed(cut)}, but the loss is computed from {listed(still)}."
             )
@@ -86,18 +91,18 @@ def _all_zero(run: Run) -> list[Finding]:
     return [Finding("no gradient", stuck[0].leaf.source or run.source, evidence, fix)]
 
 
-def never_updated(run: Run, watcher: Watcher, is_blocked: bool) -> list[Finding]:
+def never_updated(run: Run, is_blocked: bool) -> list[Finding]:
     if not run.is_loss or run.is_attack:
         return []
-    still = _neglected(run, watcher)
+    still = _neglected(run)
     is_training = len(run.moves) > 1
     if is_training or is_blocked:  # an update that was lost in rounding is another matter
-        still = [x for x in still if not x.updated_at and x.leaf not in run.teachers]
+        still = [x for x in still if not x.updated_at]
     if not still:
         return []
     first = still[0]
     evidence = f"{listed(still)} got a gradient, but did not change in {len(run.losses)} passes."
-    line, fix = run.source, "After backward(), call optimizer.step(), or `p.data -= lr * p.grad`."
+    line, fix = run.source, UPDATE
     if first.has_moved:
         fix = f"The update comes after the loop. Indent it, so that each pass has one. {ORDER}"
         line = first.update or line
@@ -115,15 +120,38 @@ def never_updated(run: Run, watcher: Watcher, is_blocked: bool) -> list[Finding]
     return [Finding("never updated", line, evidence, fix)]
 
 
-def _neglected(run: Run, watcher: Watcher) -> list[Weight]:
-    """Inputs stand still too. A weight is one that is declared, zeroed, or kept with others."""
+def stands_still(run: Run) -> list[Finding]:
+    """The last resort, for a loss that does not move though no cause has shown."""
+    is_level = max(run.losses) - min(run.losses) < 1e-5 * run.losses[0]
+    updated = [x for x in run.weights if x.read_at and x.first_leaf.requires_grad]
+    if not (is_level and run.is_loss) or run.is_sequel or len(run.losses) < 4 * FEW:
+        return []
+    evidence = f"The loss stayed at {number(run.late)} for {len(run.losses)} passes."
+    if not updated:
+        return [Finding("never updated", run.source, evidence, UPDATE)]
+    if any(x.is_fed for x in updated):
+        fix = "The steps are too small to matter. Raise the learning rate."
+        return [Finding("never updated", updated[0].update, evidence, fix)]
+    grads = gradients(run.first)
+    wall: Any = next(x for x in nodes(run.first) if np.any(grads.get(x, 0)) and x.op)
+    evidence += f" The gradient gets as far as {wall.op.name}, whose slope is 0."
+    fix = (
+        "Train on what comes before it. Steps, as of sign or floor, have no slope, "
+        "and the softmax of one number is always 1."
+    )
+    is_optimum = wall.op.name in ("add", "subtract") or is_error(wall)
+    return [] if is_optimum else [Finding("no gradient", wall.source or run.source, evidence, fix)]
+
+
+def _neglected(run: Run) -> list[Weight]:
+    """Constants stand still too. A weight helps to predict, and the script treats it as one."""
     holders = {x.holder for x in run.trained} - {""}
+    in_model = predicting(run.first, {x.first_leaf for x in run.trained})
 
     def is_weight(x: Weight) -> bool:
-        is_zeroed = x.cleared_at and not watcher.zeroes_all
-        is_minded = x.read_at or is_zeroed or (x.leaf.shape and x.holder in holders)
+        is_minded = x.read_at or x.cleared_at or (x.leaf.shape and x.holder in holders)
         is_data = not x.name or DATA.fullmatch(last_word(x.name))
-        return x.is_declared or bool(is_minded and not is_data)
+        return x.first_leaf in in_model and (x.is_declared or bool(is_minded and not is_data))
 
     def is_still(x: Weight) -> bool:
         is_too_late = x.wasted >= 2 * FEW and len(run.moves) <= 1  # one update, after the loop

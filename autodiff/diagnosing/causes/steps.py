@@ -104,7 +104,7 @@ def _wrecks(run: Run) -> str:
     """One long step, from which the model does not recover."""
     moves, first = run.moves, run.losses[0]
     jump = max(move.jump for move in moves)
-    if jump < 0.5 or first <= 0:
+    if jump < 0.5 or not first > 0:
         return ""
     if run.nan and run.nan.when <= len(moves) + 1 and jump > 5:
         return f"An update was {number(jump, 2)} times as large as the weights."

@@ -1,6 +1,7 @@
-"""Causes in the order of the loop: gradients that are zeroed never, or too early."""
+"""Causes in the order of the loop: a line is missing from it, or stands in the wrong place."""
 
-from ..findings import ORDER, Finding, listed
+from ...backward import nodes
+from ..findings import ORDER, Finding, course, listed
 from ..runs import FEW, Run
 from ..watcher import Watcher
 
@@ -40,12 +41,31 @@ def zeroed_early(watcher: Watcher) -> list[Finding]:
     ]
 
 
+def rebuilt(run: Run, watcher: Watcher) -> list[Finding]:
+    again = [x for x in run.weights if x.restarts >= 2 * FEW]
+    unused = (x for x in watcher.weights.values() if not x.passes)  # an older model's, perhaps
+    if not again or not any(x.updated_at or x.is_kept for x in (*run.weights, *unused)):
+        return []
+    evidence = f"Each pass starts from a new {listed(again)}, so all that was learnt is lost."
+    fix = "Make the model, each of its layers and its optimizer once, before the loop."
+    return [Finding("rebuilt", again[0].first_leaf.source or run.source, evidence, fix)]
+
+
+def running_total(run: Run) -> list[Finding]:
+    if len(run.moves) < FEW or run.last is run.first or run.first not in set(nodes(run.last)):
+        return []
+    evidence = f"The last loss still has the first in it. It went {course(run.losses)}."
+    fix = "Start the sum from 0 in each pass, inside the loop."
+    return [Finding("stale loss", run.first.source or run.source, evidence, fix)]
+
+
 def stale_loss(run: Run) -> list[Finding]:
-    if len(run.moves) < FEW or not run.has_one_graph:
+    if len(run.moves) < FEW or any(x.passes > 1 or x.is_replaced for x in run.trained):
         return []
     evidence = (
         f"All {len(run.losses)} passes went back through one graph, which holds the weights as "
         "they were when this line ran."
     )
-    fix = f"Compute the loss inside the loop. {ORDER}"
-    return [Finding("stale loss", run.first.source or run.source, evidence, fix)]
+    fix = f"Compute the prediction and the loss inside the loop. {ORDER}"
+    old = [x for x in nodes(run.last) if x.op and x._born <= run.first._born] or [run.first]
+    return [Finding("stale loss", old[-1].source or run.source, evidence, fix)]
