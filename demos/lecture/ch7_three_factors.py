@@ -132,7 +132,7 @@ def local_minima(c: Chapter) -> None:
     c.topic("restarts", table)
 
     trapped = max(picture.runs, key=lambda run: run.losses[-1]).weights[:, 0]
-    trails = [noisy_descent(trapped[0], seed) for seed in range(TRIALS)]
+    trails = list(noisy_descents(trapped[0]))
     escaped = [trail for trail in trails if abs(trail[-1] - best) < 0.5]
     curves = {
         c.say("one_case"): list(enumerate((escaped or trails)[0])),
@@ -143,13 +143,15 @@ def local_minima(c: Chapter) -> None:
     c.topic("noise-escapes", plot, escaped=len(escaped), trials=TRIALS, **luck)
 
 
-def noisy_descent(start: float, seed: int) -> list[float]:
-    """Each update follows the slope of one case, drawn at random."""
-    dice, trail = random.Random(seed), [start]
+def noisy_descents(start: float) -> np.ndarray:
+    """A row of weights for each trial. Each update follows the slope of one random case."""
+    dice = [random.Random(seed) for seed in range(TRIALS)]
+    slopes = ad.grad(lambda w, cases: TRIALS * wave_loss(w, cases))  # the sum, not the mean
+    weights = [np.full(TRIALS, start)]
     for _ in range(WAVE_STEPS):
-        case = dice.randrange(len(WAVE_X))
-        trail.append(trail[-1] - WAVE_LR * ad.grad(wave_loss)(trail[-1], case))
-    return trail
+        cases = [die.randrange(len(WAVE_X)) for die in dice]
+        weights.append(weights[-1] - WAVE_LR * slopes(weights[-1], cases))
+    return np.transpose(weights)
 
 
 if __name__ == "__main__":

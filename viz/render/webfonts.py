@@ -24,7 +24,8 @@ Letter = tuple[str, Face]
 
 def font_css(text: str) -> tuple[str, str]:
     """The @font-face rule that embeds the characters of `text`, and its `font-family` value."""
-    name, source = _embedded("".join(sorted(set(text + NUMERALS))))
+    characters = set(text + NUMERALS) - {"\n"}  # or the large CJK font is read, to look for it
+    name, source = _embedded("".join(sorted(characters)))
     return f"@font-face {{ font-family: {name}; src: url({source}); }}", f"{name}, {FALLBACKS}"
 
 

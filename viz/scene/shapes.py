@@ -242,13 +242,12 @@ class Frame:
     moment: int = 0  # its place in the whole story, by which two layouts' frames are matched
 
     def state(self, key: str) -> Literal["hidden", "lit", "dimmed", "plain"]:
-        family = lineage(key) if self.hidden or self.lit or self.dimmed else []
-        if any(name in self.hidden for name in family):
-            return "hidden"
-        if any(name in self.lit for name in family):
-            return "lit"
-        if any(name in self.dimmed for name in family):
-            return "dimmed"
+        if not (self.hidden or self.lit or self.dimmed):
+            return "plain"
+        family = lineage(key)
+        for state in ("hidden", "lit", "dimmed"):
+            if any(name in getattr(self, state) for name in family):
+                return state
         return "plain"
 
 

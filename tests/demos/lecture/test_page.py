@@ -44,9 +44,17 @@ class Widget:
 
 
 @pytest.fixture
-def widget(page, english):
-    page.goto((english.folder / "index.html").as_uri())
-    return lambda topic: Widget(page, topic)
+def widget(page, english, tmp_path):
+    """The page without its other topics, which opens much sooner."""
+
+    def widget(topic):
+        others = f'(?s)<article id="(?!{topic}").*?</article>'
+        path = tmp_path / "index.html"
+        path.write_text(re.sub(others, "", english.read("index.html")), encoding="utf-8")
+        page.goto(path.as_uri())
+        return Widget(page, topic)
+
+    return widget
 
 
 def test_sigmoid(widget):
@@ -156,7 +164,8 @@ def test_a_weight_changes_the_error(widget):
     assert "prediction −3, target 3: the error is −6" in stage.inner_text()
 
 
-def test_every_picture_has_a_name_for_a_screen_reader(widget, page):
+def test_every_picture_has_a_name_for_a_screen_reader(english, page):
+    page.goto((english.folder / "index.html").as_uri())
     names = page.locator("main img, main svg:visible").evaluate_all(
         "all => all.map((e) => e.alt ?? e.closest('[aria-label]')?.getAttribute('aria-label'))"
     )

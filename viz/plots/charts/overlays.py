@@ -1,8 +1,10 @@
 """A plot as a matplotlib figure: its painted shapes, under see-through Axes for the user."""
 
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from viz.plots.limits import limits
 from viz.render.figures import blank_figure, themed
@@ -11,7 +13,7 @@ from viz.scene import still
 
 
 class Overlay(Axes):
-    """It draws no axis of its own, so it passes new labels on to the plot."""
+    """It draws no axis of its own, so it passes new limits and labels on to the plot."""
 
     change: Any
 
@@ -24,44 +26,45 @@ class Overlay(Axes):
         return super().set_ylabel(ylabel, *args, **look)
 
 
-class Overlays:
-    """Paints the plot again whenever the user gives its Axes other limits or labels."""
+def figure_of(plot: Any) -> Figure:
+    """It is painted again whenever the user gives its Axes other limits or labels."""
+    width, height = plot.style.points
+    painted: list[Any] = []
 
-    def __init__(self, plot: Any) -> None:
-        self.plot = plot
-        self.painted: list[Any] = []
-        with themed(plot.style):
-            self.figure = blank_figure(plot.scene.width, plot.scene.height)
-            self.axes = [self._overlay(*place) for place in enumerate(plot.boxes())]
-        self._paint()
+    def repaint() -> None:
+        for artist in painted:
+            artist.remove()
+        others = set(figure.get_children())
+        plot.scene, areas = plot.layout(plot.style)
+        paint(still(plot.scene, plot.frame, plot.style), plot.style, figure)
+        painted[:] = [artist for artist in figure.get_children() if artist not in others]
+        for axes, area in zip(overlays, areas):
+            corner = (area.left / width, 1 - area.bottom / height)
+            axes.set_position((*corner, area.width / width, area.height / height))
 
-    def _overlay(self, index: int, box: Any) -> Axes:
-        panel, axes = self.plot.panels[index], Overlay(self.figure, box, zorder=2)
+    def overlay(index: int) -> Axes:
+        panel, axes = plot.panels[index], Overlay(figure, (0, 0, 1, 1), zorder=2)
         axes.set(yscale="log" if panel.log else "linear", xlim=panel.xlim, ylim=panel.ylim)
         axes.set_axis_off()
 
         def change(**fields: Any) -> None:
-            self.plot.change(index, **fields)
-            self._paint()
+            plot.panels[index] = replace(plot.panels[index], **fields)
+            repaint()
 
         def follow_limits(_: Axes) -> None:
             try:
                 change(xlim=limits(axes.get_xlim(), "xlim"), ylim=limits(axes.get_ylim(), "ylim"))
             finally:  # after limits that are refused, marks must still land in the right place
-                axes.set_xlim(self.plot.panels[index].xlim, emit=False)
-                axes.set_ylim(self.plot.panels[index].ylim, emit=False)
+                axes.set_xlim(plot.panels[index].xlim, emit=False)
+                axes.set_ylim(plot.panels[index].ylim, emit=False)
 
         axes.change = change
         for event in ("xlim_changed", "ylim_changed"):
             axes.callbacks.connect(event, follow_limits)
-        return self.figure.add_axes(axes)
+        return figure.add_axes(axes)
 
-    def _paint(self) -> None:
-        plot, figure = self.plot, self.figure
-        for artist in self.painted:
-            artist.remove()
-        others = set(figure.get_children())
-        paint(still(plot.scene, plot.frame, plot.style), plot.style, figure)
-        self.painted = [artist for artist in figure.get_children() if artist not in others]
-        for axes, box in zip(self.axes, plot.boxes()):
-            axes.set_position(box)
+    with themed(plot.style):
+        figure = blank_figure(width, height)
+        overlays = [overlay(index) for index in range(len(plot.panels))]
+    repaint()
+    return figure

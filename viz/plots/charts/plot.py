@@ -3,16 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from viz.picture import Picture
 from viz.plots.charts.axes import LINE, Axes
 from viz.plots.charts.legend import Named, legend
 from viz.plots.charts.marks import Label, Panel
 from viz.plots.charts.scenery import shapes_of
-from viz.scene import Scene, Slide, Style, Text, room, shorten
+from viz.scene import Scene, Slide, Style, Text, shorten
 from viz.scene.areas import Area
 from viz.scene.slide import CAPTION_SIZE, MARGIN
 
@@ -32,8 +30,8 @@ class Plot(Picture):
     """
 
     def __init__(self, panels: Sequence[Panel], style: Style, caption: str = "") -> None:
-        self.panels, self.caption = panels, str(caption)
-        super().__init__(lambda: self._layout(style)[0], style)
+        self.panels, self.caption = list(panels), str(caption)
+        super().__init__(lambda: self.layout(style)[0], style)
 
     @property
     def alt(self) -> str:
@@ -42,23 +40,9 @@ class Plot(Picture):
         return " ".join(". ".join(filter(None, said)).split())
 
     def _painted(self) -> "Figure":
-        from viz.plots.charts.overlays import Overlays
+        from viz.plots.charts.overlays import figure_of
 
-        return Overlays(self).figure
-
-    def boxes(self) -> list[tuple[float, float, float, float]]:
-        """Where each panel's data is, as matplotlib counts: left, bottom, width and height."""
-        width, height = _zoom(self.style) * np.array(self.style.points)
-        areas = [axes.area for axes in self._layout(self.style)[1]]
-        return [
-            (a.left / width, 1 - a.bottom / height, a.width / width, a.height / height)
-            for a in areas
-        ]
-
-    def change(self, index: int, **fields: Any) -> None:
-        """Give one panel other limits or labels."""
-        self.panels = [replace(p, **fields) if i == index else p for i, p in enumerate(self.panels)]
-        self.scene = self._layout(self.style)[0]
+        return figure_of(self)
 
     def scenes(self) -> list[Scene]:
         """The plot as shapes: for its slide and, if that is wide, for a phone too.
@@ -71,12 +55,13 @@ class Plot(Picture):
         if self.style.points[0] > NARROW:
             height = 1.2 + 4.4 * len(self.panels) + 1.4 * bool(self.caption)
             styles.append(replace(self.style, size=(PHONE, height + 0.6 * bool(self.style.title))))
-        return [self._layout(style)[0] for style in styles]
+        return [self.layout(style)[0] for style in styles]
 
-    def _layout(self, style: Style) -> tuple[Scene, list[Axes]]:
-        """The page, and its axes, which are `_zoom` times as large as they are on it."""
-        zoom, titled = _zoom(style), Slide(Scene(1, 1, []), style)
+    def layout(self, style: Style) -> tuple[Scene, list[Area]]:
+        """The page, and where each panel's data is on it."""
+        titled = Slide(Scene(1, 1, []), style)
         (width, height), foot = titled.room, titled.scene.height - MARGIN
+        zoom = max(1, SMALLEST[0] / width, SMALLEST[1] / height)
         area = Area(*(zoom * x for x in (MARGIN, foot - height, MARGIN + width, foot)))
         shapes, top = legend(self.panels, area, style)
         bottom = area.bottom
@@ -95,7 +80,8 @@ class Plot(Picture):
             shapes += shapes_of(axes)
         if zoom > 1:
             shapes = [shape.placed(1 / zoom, 0, 0) for shape in shapes]
-        return replace(titled.scene, shapes=[*titled.scene.shapes, *shapes]), all_axes
+        areas = [Area(*(x / zoom for x in axes.area)) for axes in all_axes]
+        return replace(titled.scene, shapes=[*titled.scene.shapes, *shapes]), areas
 
 
 def _described(panel: Panel, style: Style) -> str:
@@ -106,11 +92,6 @@ def _described(panel: Panel, style: Style) -> str:
     across = panel.xlabel or ", ".join(panel.categories[:12])
     axes = style.say("plots.axes", y=panel.ylabel or "y", x=across or "x")
     return "; ".join([axes, *filter(None, [*dict.fromkeys(names), *labels[:12]])])
-
-
-def _zoom(style: Style) -> float:
-    width, height = room(style)
-    return max(1, SMALLEST[0] / width, SMALLEST[1] / height)
 
 
 def _unbroken(caption: str) -> str:

@@ -1,11 +1,13 @@
 """Round numbers along an axis, each with its text."""
 
 import math
+from functools import lru_cache
 
 from autodiff import number
 from viz.plots.limits import Limits
 
 
+@lru_cache(maxsize=64)  # under a slider, the axes stay as they are
 def ticks_of(limits: Limits, most: float, whole: bool = False) -> dict[float, str]:
     return {x: exact(x, limits) for x in _round_values(limits, most, whole)}
 
