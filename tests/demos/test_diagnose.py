@@ -39,16 +39,11 @@ def diagnose(tmp_path, monkeypatch):
 
 def test_a_right_script_gets_its_arguments_and_status_0(diagnose):
     result = diagnose(SCRIPT)
-<<<<<<< Updated upstream
     assert (result.exit_code, result.stderr) == (0, "")
-    assert result.stdout == "done --lr\nNo finding in 40 backward passes.\n"
-=======
-    assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout == (
         "done --lr\nNo finding in 40 backward passes. "
         "The loss went 9 → 5.76 → 3.686 → … → 2.485e−7.\n"
     )
->>>>>>> Stashed changes
 
 
 def test_a_finding_has_the_line_the_evidence_and_the_fix(diagnose):
