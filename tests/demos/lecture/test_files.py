@@ -30,6 +30,7 @@ def test_every_figure_and_table_is_on_the_page_and_in_both_formats(lecture):
         assert all(f'<article id="{name}"' in page for name in names)
         assert page.count(tag) == len(names) > 20
         assert f"{len(names)} {folder}" in lecture.printed
+    assert len(list(lecture.folder.glob("chapters/ch*.py"))) == 8
     assert "100%" in lecture.printed
     assert str(Path(viz.__file__).parent.parent) not in page
     with Image.open(lecture.folder / "figures/2-sigmoid.png") as figure:

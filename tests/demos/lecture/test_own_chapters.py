@@ -33,9 +33,9 @@ def read(path):
     return Path(path).read_text(encoding="utf-8")
 
 
-def test_a_changed_copy_runs_by_itself(english):
-    assert len(list(english.folder.glob("chapters/ch*.py"))) == 8
-    source = english.read("chapters/ch6_error.py").replace("[1, 2], 13", "[1, 2], 20")
+def test_a_changed_copy_runs_by_itself():
+    run(CHAPTER)
+    source = read("arcgrad-lecture/chapters/ch6_error.py").replace("[1, 2], 13", "[1, 2], 20")
     Path("mine.py").write_text(source, encoding="utf-8")
     subprocess.run([sys.executable, "mine.py"], check=True, capture_output=True)
     assert "The target is 20, so the error is −11." in read("lecture-error/index.html")
