@@ -18,6 +18,7 @@ A `Column` stacks text and scenes, such as `picture.still()`, and `Picture(scene
 
 from viz.picture import Picture, diagram, plotting
 from viz.render.html.webpages import template, web_page
+from viz.render.html.writing import written
 from viz.render.webfonts import font_css
 from viz.scene.colors import Colors, blend
 from viz.scene.column import Column, paginated
@@ -57,4 +58,5 @@ __all__ = [
     "web_page",
     "words",
     "wrap",
+    "written",
 ]

@@ -7,8 +7,7 @@ from statistics import median
 
 import viz
 from demos.lecture.publishing.chapter import HALF, Chapter, Exhibit, Topic, is_formula
-from viz.drawing import Text, font_css, template, web_page
-from viz.render.html.writing import written
+from viz.drawing import Text, font_css, template, web_page, written
 
 PHONE = (5.6, 8.5)  # inches
 

@@ -99,4 +99,5 @@ def _is_solid(shape: Shape) -> bool:
 
 
 def _overlap(areas: np.ndarray, area: np.ndarray) -> np.ndarray:
-    return ((areas[:, :2] < area[2:]) & (areas[:, 2:] > area[:2])).all(axis=1)
+    left, top, right, bottom = areas.T
+    return (left < area[2]) & (right > area[0]) & (top < area[3]) & (bottom > area[1])
