@@ -33,7 +33,7 @@ from .makers import maker
 from .modes import is_watched
 from .numerals import Decimals, digits_apart, finer, precision, subscript, superscript
 from .origins import is_users
-from .updates import descend, has_gradient, zero_grad
+from .updates import descend, has_gradient, is_usual, zero_grad
 from .value import holds_value
 
 # These load when they are first used, so that a script that only trains starts quickly.

@@ -183,7 +183,7 @@ class Methods:
     def _compare(self, equality: Op, other: Any) -> Any:
         """Two scalar Values are equal only if they are one node, so that `v in nodes` works."""
         if isinstance(other, Methods):
-            if self.shape == other.shape == () and not MODE.get().by_data(self, other):
+            if self.shape == other.shape == () and not MODE.get().in_rule:
                 return NotImplemented
         elif not isinstance(other, int | float | list | tuple) and not hasattr(other, "__array__"):
             return NotImplemented

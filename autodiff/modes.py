@@ -19,12 +19,6 @@ class Mode(NamedTuple):
     tracer: Any = None  # set while `compile` or a formula records
     handlers: tuple[Any, ...] = ()  # from around_backward(), innermost last
 
-    def by_data(self, a: Any, b: Any) -> bool:
-        """Whether `a == b` compares numbers, because these Values only stand in for numbers."""
-        return self.in_rule or (
-            self.tracer is not None and not self.tracer.plain.isdisjoint((a, b))
-        )
-
 
 USUAL = Mode()
 MODE = ContextVar("mode", default=USUAL)

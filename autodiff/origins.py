@@ -4,7 +4,6 @@ import linecache
 import sys
 from functools import cache
 from os.path import basename
-from traceback import walk_tb
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
@@ -80,6 +79,8 @@ def users_line() -> Source:
 
 def line_that_raised(error: BaseException) -> Source | None:
     """The user's last line on the way to the error."""
+    from traceback import walk_tb  # a script that only trains starts sooner without it
+
     for frame, line in reversed(list(walk_tb(error.__traceback__))):
         if is_users(module_of(frame)):
             return Source(frame.f_code.co_filename, line)

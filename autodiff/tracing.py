@@ -33,8 +33,5 @@ class Tracer:
     While one is set in the mode, each op that is given a Value hands its call to `trace`.
     """
 
-    def __init__(self) -> None:
-        self.plain: set[Value] = set()  # nodes that stand in for plain numbers
-
     def trace(self, op: Op, operands: Operands, settings: Settings) -> Any:
         return op.apply(operands, settings)

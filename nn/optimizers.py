@@ -10,7 +10,9 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from autodiff import Array, Value, zero_grad
+from numpy import float64
+
+from autodiff import Array, Value, is_usual, zero_grad
 
 from .module import Module
 from .roster import Roster
@@ -108,9 +110,12 @@ class SGD(Optimizer):
             return
         self._roster.check(self.params)
         self.steps += 1
+        lr, is_direct = self.lr, is_usual()
         for p in self.params:
-            if p.requires_grad:
-                p.data -= self.lr * p.grad
+            if is_direct and type(p._data) is float64 and p._requires_grad:
+                p._data -= lr * p._grad  # a scalar needs none of the checks in `.data` and `.grad`
+            elif p.requires_grad:
+                p.data -= lr * p.grad
 
     def change(self, i: int, grad: Array) -> Array:
         if not self.momentum:

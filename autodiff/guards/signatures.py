@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from inspect import Parameter
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -87,8 +88,10 @@ class Signature:
         )
 
     def check_rule(self, rule: Callable[..., Any], name: str) -> None:
-        signature = inspect.signature(rule)
         expected = ("grad", "out", *self.inputs)
+        if type(rule) is FunctionType and _names(rule.__code__) == (expected, self.settings):
+            return  # as for our own rules, on which `inspect` would spend a fifth of the import
+        signature = inspect.signature(rule)
         try:
             bound = signature.bind(*expected, **dict.fromkeys(self.settings))
             # A parameter named x that would be handed y is a slip that no later check could see.
@@ -115,6 +118,12 @@ class Signature:
 
     def _parameters(self) -> str:
         return ", ".join([*self.inputs, *(["*", *self.settings] if self.settings else [])])
+
+
+def _names(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A function's positional parameters, and its keyword-only ones."""
+    names, count = code.co_varnames, code.co_argcount
+    return names[:count], names[count : count + code.co_kwonlyargcount]
 
 
 def _says_list(annotation: Any) -> bool:

@@ -8,16 +8,27 @@ from .elementwise import exp
 from .reductions import Axis, kept
 
 
+def _has_short_rows(x: Array, axis: Axis) -> bool:
+    """NumPy is slow to reduce along many short rows, such as a batch of scores."""
+    return x.ndim == 2 and axis in (1, -1) and 0 < 4 * x.shape[1] < len(x)
+
+
 def _largest(x: Array, axis: Axis) -> Array:
-    if x.ndim == 2 and axis in (1, -1) and 0 < 4 * x.shape[1] < len(x):
-        return np.maximum.reduce(x.T.copy())[:, None]  # NumPy is slow along many short rows
+    if _has_short_rows(x, axis):
+        return np.maximum.reduce(x.T.copy())[:, None]
     return np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf)
+
+
+def _total(x: Array, axis: Axis) -> Array:
+    if _has_short_rows(x, axis):
+        return x.dot(np.ones((x.shape[1], 1), x.dtype))
+    return x.sum(axis, keepdims=True)
 
 
 @op
 def softmax(x: Array, *, axis: Axis = -1) -> Array:
     e = np.exp(x - _largest(x, axis))
-    return e / e.sum(axis, keepdims=True)
+    return e / _total(e, axis)
 
 
 @softmax.wrt("x")
@@ -28,7 +39,7 @@ def softmax_dx(grad: Array, out: Array, x: Array, *, axis: Axis) -> Array:
 @op
 def log_softmax(x: Array, *, axis: Axis = -1) -> Array:
     shifted = x - _largest(x, axis)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True)) if x.size else x
+    return shifted - np.log(_total(np.exp(shifted), axis)) if x.size else x
 
 
 @log_softmax.wrt("x")
