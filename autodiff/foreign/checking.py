@@ -10,7 +10,7 @@ from ..formulas import working
 from ..naming import Names
 from ..numerals import FEW, digits_apart, number
 from ..value import Value
-from .mistakes import Suspects
+from .mistakes import likely_mistakes
 from .rebuilding import SHAPE, Rebuilt, is_foreign, op_name
 
 DOUBTS = {
@@ -81,7 +81,7 @@ def _compare(graph: Rebuilt, names: Names, report: EngineReport) -> None:
         else:
             wrong.append(node)
     if wrong:
-        mistakes = Suspects(graph, wrong[0], dict.fromkeys(wrong), names).named()
+        mistakes = likely_mistakes(graph, wrong, names)
         _fail(report, graph, wrong[0], names, graph.expected(wrong[0]), mistakes)
     elif infinite:
         report.fail_to_check(
