@@ -79,6 +79,10 @@ def test_every_plot_is_legible(name, options, measure):
     measure(GALLERY[name](**options)).check(18)
 
 
+def test_the_ticks_of_a_tiny_panel_stay_apart(measure):
+    measure(viz.surface(bowl, at=(1, 1), size=(7, 4.5))).check(18)
+
+
 @pytest.mark.parametrize("format", ["svg", "png", "pdf"])
 def test_the_same_plot_gives_the_same_bytes(format):
     assert GALLERY["surface"]().render(format) == GALLERY["surface"]().render(format)
