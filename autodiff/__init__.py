@@ -32,6 +32,7 @@ from .guards.passes import LATEST
 from .makers import maker
 from .modes import is_watched
 from .numerals import Decimals, digits_apart, finer, precision, subscript, superscript
+from .ops.logic import Flat
 from .origins import is_users
 from .updates import descend, has_gradient, is_usual, zero_grad
 from .value import holds_value

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Value, log, log_softmax, maker, op, softmax, where
+from autodiff import Array, Flat, Value, log, log_softmax, maker, op, softmax, where
 
 from .columns import check_paired
 from .inputs import as_array
@@ -36,9 +36,7 @@ def categorical_cross_entropy(prediction: Any, target: Any) -> Any:
 
 @op(symbol="softmaxCE")
 def softmax_ce(z: Array, y: Array) -> Array:
-    _check_targets(y, z)
-    log_p, weight = _counted(log_softmax.forward(z), y)
-    return 0 - (weight * log_p).sum() / _rows(z)
+    return 0 - weighted_total(log_softmax.forward(z), y) / _rows(z)
 
 
 @softmax_ce.wrt("z")
@@ -86,6 +84,14 @@ def one_hot_dy(grad: Array, out: Array, y: Array, *, classes: int) -> Array:
     return np.zeros(y.shape)  # an index has no slope
 
 
+@Flat  # so that `compile` can look past its checks, and share the softmax with the rule
+def weighted_total(x: Array, y: Array) -> Array:
+    """Σ yₖ xₖ, over all rows."""
+    _check_targets(y, x)
+    counted, weight = _counted(x, y)
+    return np.add.reduce(weight * counted)
+
+
 def _counted(x: Array, y: Array) -> tuple[Array, Array]:
     """The entries whose target is not 0, and those targets. In the rest, 0·ln 0 would be nan."""
     if y.ndim == x.ndim:
@@ -115,7 +121,7 @@ def _check_targets(y: Array, scores: Array) -> None:
                 f"each row of targets must add up to 1, but one adds up to {found:g}. "
                 "For separate yes-or-no answers use binary_cross_entropy."
             )
-    elif (wrong := (y < 0) | (y >= scores.shape[-1]) | (y != np.floor(y))).any():
+    elif np.count_nonzero(wrong := (y < 0) | (y >= scores.shape[-1]) | (y != np.floor(y))):
         raise ValueError(
             f"a class is a whole number from 0 to {scores.shape[-1] - 1}, "
             f"but one is {np.extract(wrong, y)[0]:g}"

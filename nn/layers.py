@@ -26,7 +26,10 @@ def linear(x: Array, weight: Array, bias: Array = None) -> Array:
     out = _times(x, weight.T)
     if bias is None:
         return out
-    return np.add(out, bias, out) if out.dtype == bias.dtype else out + bias
+    if out.dtype != bias.dtype:
+        return out + bias
+    out += bias  # which spares an array
+    return out
 
 
 @linear.wrt("x")

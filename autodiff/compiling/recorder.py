@@ -14,7 +14,11 @@ from ..tracing import Tracer
 from ..value import Value, holds_value
 from .plain import Plain, as_plain, has_other_than_floats
 
-pick = Flat(ops.getitem.forward)  # indexing that leaves integers and masks as they are
+
+@Flat
+def pick(x: Array, index: list[Any]) -> Array:
+    """Indexing that leaves integers and masks as they are."""
+    return x[tuple(index)]
 
 
 @Flat

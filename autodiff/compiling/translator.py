@@ -18,14 +18,15 @@ from ..ops.logic import Flat
 from ..origins import is_ours
 from ..value import Value
 from .calls import function_for, scalar_types
-from .listing import Line, Listing
+from .listing import NAMES, Line, Listing
 from .pieces import are_ints, as_one_read
 from .plain import Replay
 from .recorder import cast, pick
 from .recording import Recording
 
 # Their forward functions would only call the op again.
-PRIMITIVES = {op for op in vars(ops).values() if isinstance(op, Op)} - {ops.weighted_sum}
+PRIMITIVES = {op for op in vars(ops).values() if isinstance(op, Op)}
+PRIMITIVES -= {ops.weighted_sum, ops.softmax, ops.log_softmax}
 REQUIRED = object()  # the default of a setting that has none
 LITERALS = (float, int, bool, str, type(None))
 FOR_SCALARS = re.compile(r"\w\(|\b(if|and|or|not)\b")  # a template with a call or a keyword
@@ -74,8 +75,10 @@ class Translator:
         if node.shape and (line := self.quicker(node, op)):
             return line
         if node.shape or np.ndarray in map(type, flat(node.arguments)):
-            return self.on_arrays(node, op) or self.call(node, op)
-        return self.on_floats(node, op) or self.inlined(node, op) or self.call(node, op)
+            line = self.on_arrays(node, op)
+        else:
+            line = self.on_floats(node, op)
+        return line or self.inlined(node, op) or self.call(node, op)
 
     # Where the numbers come from
 
@@ -119,7 +122,7 @@ class Translator:
         if op is ops.transpose and node.settings["axes"] is None:
             return self.apply("{}.T", *node.operands)
         if op is ops.reshape and x.ndim:
-            return self.apply("{}.reshape({})", *node.operands, node.shape)
+            return self.apply(f"{{}}.reshape({', '.join(map(str, node.shape))})", *node.operands)
         if op is ops.matmul and x.ndim == node.arguments[1].ndim == 2:
             return self.apply("{}.dot({})", *self.given(node))
         if op is ops.relu:
@@ -165,7 +168,7 @@ class Translator:
         return self.as_python(self.filled(op.python, op, operands), node)
 
     def inlined(self, node: Value, op: Op) -> Line | None:
-        """The inside of a scalar op, if its forward function can be recorded."""
+        """The inside of an op, if that can be recorded. Its rules may then share its work."""
         if isinstance(op, Flat) or op in PRIMITIVES:
             return None
         inside = None
@@ -178,8 +181,9 @@ class Translator:
         defaults = {} if isinstance(op, Replay) else op.signature.defaults
         settings = {k: x for k, x in node.settings.items() if x is not defaults.get(k, REQUIRED)}
         given = self.given(node)
-        slots = ["{}"] * len(given) + [name + "={}" for name in settings]
-        text = f"{self.listing.provide(op.name, function)}({', '.join(slots)})"
+        slots = ["{}"] * len(given) + [key + "={}" for key in settings]
+        name = f"np_{op.name}" if op.name in NAMES else op.name  # beside math's own
+        text = f"{self.listing.provide(name, function)}({', '.join(slots)})"
         return self.as_python(self.apply(text, *given, *settings.values()), node)
 
     def indexing(self, node: Value) -> Line:

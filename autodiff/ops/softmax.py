@@ -5,6 +5,7 @@ import numpy as np
 from ..data import Array
 from ..op import op
 from .elementwise import exp
+from .logic import Flat
 from .reductions import Axis, kept
 
 
@@ -13,13 +14,16 @@ def _has_short_rows(x: Array, axis: Axis) -> bool:
     return x.ndim == 2 and axis in (1, -1) and 0 < 4 * x.shape[1] < len(x)
 
 
-def _largest(x: Array, axis: Axis) -> Array:
+# As ops, these two let `compile` look into softmax and log_softmax, and find what they share.
+@Flat
+def largest(x: Array, axis: Axis) -> Array:
     if _has_short_rows(x, axis):
         return np.maximum.reduce(x.T.copy())[:, None]
     return np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf)
 
 
-def _total(x: Array, axis: Axis) -> Array:
+@Flat
+def total(x: Array, axis: Axis) -> Array:
     if _has_short_rows(x, axis):
         return x.dot(np.ones((x.shape[1], 1), x.dtype))
     return x.sum(axis, keepdims=True)
@@ -27,8 +31,8 @@ def _total(x: Array, axis: Axis) -> Array:
 
 @op
 def softmax(x: Array, *, axis: Axis = -1) -> Array:
-    e = np.exp(x - _largest(x, axis))
-    return e / _total(e, axis)
+    e = np.exp(x - largest(x, axis))
+    return e / total(e, axis)
 
 
 @softmax.wrt("x")
@@ -38,8 +42,8 @@ def softmax_dx(grad: Array, out: Array, x: Array, *, axis: Axis) -> Array:
 
 @op
 def log_softmax(x: Array, *, axis: Axis = -1) -> Array:
-    shifted = x - _largest(x, axis)
-    return shifted - np.log(_total(np.exp(shifted), axis)) if x.size else x
+    shifted = x - largest(x, axis)
+    return shifted - np.log(total(np.exp(shifted), axis)) if x.size else x
 
 
 @log_softmax.wrt("x")
@@ -49,9 +53,9 @@ def log_softmax_dx(grad: Array, out: Array, x: Array, *, axis: Axis) -> Array:
 
 @op
 def logsumexp(x: Array, *, axis: Axis = None, keepdims: bool = False) -> Array:
-    shift = np.nan_to_num(_largest(x, axis), posinf=0, neginf=0)
-    total = np.exp(x - shift).sum(axis, keepdims=keepdims)
-    return np.log(total) + shift.reshape(total.shape)
+    shift = np.nan_to_num(largest(x, axis), posinf=0, neginf=0)
+    sums = np.exp(x - shift).sum(axis, keepdims=keepdims)
+    return np.log(sums) + shift.reshape(sums.shape)
 
 
 @logsumexp.wrt("x")

@@ -137,7 +137,10 @@ NOT_IN_NUMPY = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(FLAT.keys() - {"scatter_all"}))  # it takes lists
+INNER = {"scatter_all", "pick", "largest", "total", "weighted_total"}  # only other ops call these
+
+
+@pytest.mark.parametrize("name", sorted(FLAT.keys() - INNER))
 @pytest.mark.parametrize("data", [[0, 1], [[0, 1, -np.inf], [0, 2, np.nan]]], ids=str)
 def test_an_op_without_a_gradient_gives_a_plain_answer(name, data):
     op = FLAT[name]

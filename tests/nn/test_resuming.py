@@ -98,7 +98,7 @@ def test_one_epoch_at_a_time_compiles_once(monkeypatch):
     optimizer = nn.SGD(model, 0.1)
     for _ in range(8):
         fit(model.eval(), X, optimizer, 1)
-    assert len(made) == 1 and "conv2d" in optimizer._compiled[-1].source
+    assert len(made) == 1 and "unfold" in optimizer._compiled[-1].source
 
 
 def test_fit_trains_in_training_mode_and_puts_the_mode_back():

@@ -363,7 +363,7 @@ def test_many_rows_go_by_layers_to_the_same_result(edit, loss, outputs, output, 
         return losses + [p.data for p in model.parameters()], source
 
     ours, source = train(loss)
-    assert "linear(" in source
+    assert ".dot(" in source
     assert ours == pytest.approx(train(lambda *pair: loss(*pair))[0], rel=1e-8)
 
 

@@ -100,7 +100,7 @@ def test_a_stack_of_weights_is_one_parameter():
     a, b, c = Value(1.0, "a"), Value(2.0, "b"), Value(3.0, "c")
     older = ad.stack([b, c])
     f = both(lambda: (ad.stack([a, b, a]).exp().sum() + older @ older) * a, [a, b, c])
-    assert "exp(a_etc)" in f.source.replace("exp_2", "exp")
+    assert "np_exp(a_etc)" in f.source
     a.data, b.data = -1, 0.5
     both(f, [a, b, c])
     b.requires_grad = False
