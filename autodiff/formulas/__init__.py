@@ -5,7 +5,7 @@ from .composing import traced
 from .entries import entry_of
 from .equations import equation, equation_sides
 from .formula import Formula, Product, Quantity, Sum
-from .local import RuleAtNode
 from .notation import LATEX, TEXT, Notation
 from .printer import digits_of_constant
-from .rules import working
+from .rules import RuleAtNode
+from .symbols import working

@@ -42,26 +42,29 @@ class One(Formula):
 
 
 class Traced(Formula):
-    """`result`, written in terms of the `atoms`. Any other leaf is a constant."""
+    """`result`, written in terms of the `atoms`. Any other leaf is a constant.
 
-    def __init__(self, result: Value, atoms: Mapping[Value, Formula]) -> None:
-        self.result, self.value = result, result._data
+    If it `is_call`, its op is written by name, even one such as `squeeze` that formulas pass over.
+    """
+
+    def __init__(self, result: Any, atoms: Mapping[Value, Formula], is_call: bool = False) -> None:
+        self.result, self.value, self.is_call = result, result._data, is_call
         self.nodes = nodes(result, through=lambda node: node not in atoms)
         self.atoms = {node: atoms[node] for node in self.nodes if node in atoms}
         self.parts = list(self.atoms.values())
 
     def term(self, notation: Notation, digits: int, numbers: bool) -> Term:
         atoms = {node: part.term(notation, digits, numbers) for node, part in self.atoms.items()}
-        return self.printed(Printer(notation, atoms, digits, numbers))
-
-    def printed(self, printer: Printer) -> Term:
-        return printer.term(self.result)
+        printer, node = Printer(notation, atoms, digits, numbers), self.result
+        if self.is_call:
+            return printer.call(node.op, node.operands, node.settings)
+        return printer.term(node)
 
     @property
     def is_writable(self) -> bool:
-        inner = [node for node in self.nodes if node not in self.atoms]
-        constants = [x for node in inner for x in (flat(node.operands) if node.op else [node])]
-        are_few = (x.size <= FEW for x in constants if isinstance(x, np.ndarray) or _is_leaf(x))
+        inner = (node for node in self.nodes if node not in self.atoms)
+        parts = (x for node in inner for x in (flat(node.operands) if node.op else [node._data]))
+        are_few = (x.size <= FEW for x in parts if isinstance(x, np.ndarray))
         return super().is_writable and all(are_few)
 
     def calculate(self, digits: int) -> Any:
@@ -72,7 +75,9 @@ class Traced(Formula):
                 return known[x]
             if isinstance(x, list):
                 return [read(item) for item in x]
-            is_float = isinstance(x, float | np.ndarray | np.floating) and _is_float(x)
+            is_float = (
+                isinstance(x, float | np.ndarray | np.floating) and np.result_type(x).kind == "f"
+            )
             return rounded(x, digits_of_constant(x, digits)) if is_float else x
 
         try:
@@ -97,22 +102,6 @@ class Traced(Formula):
             return ops.power(read(node.operands[0]), read(folded(node.operands[1], self.atoms)))
         settings = {name: read(x) for name, x in node.settings.items() if name != "keepdims"}
         return node.op(*map(read, node.operands), **settings)
-
-
-class Call(Traced):
-    """An op by its name, even one that a formula would pass over, as it does `squeeze`."""
-
-    def printed(self, printer: Printer) -> Term:
-        node: Any = self.result
-        return printer.call(node.op, node.operands, node.settings)
-
-
-def _is_leaf(x: Any) -> bool:
-    return isinstance(x, Value) and x.op is None
-
-
-def _is_float(x: Any) -> bool:
-    return np.asarray(x).dtype.kind == "f"
 
 
 @contextmanager

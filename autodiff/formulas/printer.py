@@ -106,13 +106,17 @@ class Printer:
         return shortened(items, write, self.notation.sign("…"))
 
     def constant(self, x: Any) -> Term:
-        if isinstance(x, list | tuple):
+        if type(x) in (list, tuple):
             return Term(f"[{', '.join(self.shortened(x, lambda item: self.term(item).text))}]")
         if isinstance(x, slice):
             parts = ["" if i is None else str(i) for i in (x.start, x.stop, x.step)]
             return Term(self.notation.sign(":".join(parts).removesuffix(":").replace("-", "−")))
         if isinstance(x, bool | np.bool) or not isinstance(x, int | float | np.number | np.ndarray):
             return Term(self.notation.name("..." if x is ... else getattr(x, "__name__", str(x))))
+        if isinstance(x, np.ndarray) and x.size > FEW:  # no name, and too many numbers to show
+            is_mask = bool(np.all((x == 0) | (x == np.max(x)))) and not np.all(x)
+            kind = "mask" if is_mask else "indices" if x.dtype.kind in "iu" else "constant"
+            return Term(self.notation.name(kind))
         return number_term(x, self.notation, digits_of_constant(x, self.digits))
 
     def call(self, op: Op, operands: tuple[Any, ...], settings: Mapping[str, Any]) -> Term:
@@ -197,6 +201,8 @@ class Printer:
         return Term(self.notation.sign(times).join(sides), binding)
 
     def divide(self, x: Any, y: Any) -> Term:
+        if not isinstance(y, Value) and np.ndim(y) == 0 and y == 1:
+            return self.term(x)  # a mean of one case
         is_fraction = is_made_by(x, ops.divide) and x not in self.atoms
         if is_fraction and x.operands[1] is y:
             x, below = x.operands[0], self.square(y)

@@ -144,9 +144,10 @@ class Debugger:
         return f"Saved {file.resolve()}"
 
     def _name(self, typed: str) -> str:
-        """`w.grad` and `w.data` mean w, as they would in pdb."""
-        is_name = typed in self.names.values()
-        return typed if is_name else typed.removesuffix(".grad").removesuffix(".data")
+        """As in pdb, `w.grad` and `w.data` mean w, and `net.fc1.weight` means fc1.weight."""
+        bare = typed.removesuffix(".grad").removesuffix(".data")
+        known = (x for x in (typed, bare, bare.partition(".")[2]) if x in self.names.values())
+        return next(known, bare)
 
     def _indexed(self, typed: str) -> tuple[str, str]:
         """`W.grad[0, 1]` as W and [0, 1]. A name such as w[0] comes first."""

@@ -1,16 +1,16 @@
 """Why a gradient is what it is: the chain rule, written as a sum over paths."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 
-from .. import ops
+from .. import naming, ops
 from ..backward import start
 from ..data import public
 from ..foreign import Rebuilt, is_foreign
-from ..formulas import LATEX, TEXT, Formula, Notation, Quantity, equation, equation_sides
+from ..formulas import LATEX, TEXT, Formula, Notation, Quantity, equation, equation_sides, working
 from ..formulas.terms import LONGEST_LIST, PRODUCT, bracketed, shortened
 from ..naming import one_node
 from ..numerals import precision
@@ -76,16 +76,17 @@ class Explanation:
         most: int = 6,
         foreign: Rebuilt | None = None,
     ) -> None:
+        self.name = names.get(leaf) or leaf.label or _own_name(leaf)
+        leaf, part = _part_of(leaf, names)
         self.root, self.leaf, self.foreign = root, leaf, foreign
-        self.names = {leaf: leaf.label or "this Value", **names}
+        self.names = {leaf: self.name, **names}
         self.steps = on_paths(steps, leaf)  # every step that lies on a path, listed or not
         seed = start(root, steps[0].upstream if steps else None)
-        # The largest paths first, the sum of those that are not listed, and the count of all.
-        self.paths, self.rest, self.count = find_paths(root, seed, leaf, self.steps, most)
-        if self.steps:
-            self.total = self.steps[-1].total  # the gradient, as backward() finds it
-        else:
-            self.total = public(seed if leaf is root else np.zeros_like(leaf))
+        paths, rest, self.count = find_paths(root, seed, leaf, self.steps, most)
+        self.paths = [Path(path.steps, part(path.product)) for path in paths]  # the largest first
+        self.rest = part(rest)  # the sum of those that are not listed
+        at_first = seed if leaf is root else np.zeros_like(leaf)
+        self.total = part(self.steps[-1].total if self.steps else at_first)  # as backward() has it
 
     def text(
         self, digits: int | None = None, say: Say = _english, *, decimals: int | None = None
@@ -118,7 +119,7 @@ class _Writer:
         it, words = self.it, self.words
         along = self.say("sum_of" if it.count > 1 else "along", paths=self.counted(it.count))
         total = self.number(it.total) + self.notation.words(f", {along}")
-        yield self.slope(it.root, it.leaf), f"= {total}"
+        yield self.notation.derivative(it.names[it.root], it.name), f"= {total}"
         if it.foreign:
             yield from self.differences(it.foreign)
         if not it.steps:
@@ -131,7 +132,7 @@ class _Writer:
             shares.append(it.rest)
         if not others and not _add_up(shares, it.total):
             yield words("warning"), words("not_linear")
-        elif len(shares) > 1 and not it.leaf.shape:
+        elif len(shares) > 1 and not np.ndim(it.total):
             yield words("sum"), self.equation(Formula.sum(map(Quantity, shares)), it.total)
         yield from self.three_factors()
 
@@ -216,6 +217,20 @@ class _Writer:
 
     def number(self, x: Any) -> str:
         return self.notation.number(x, self.digits)
+
+
+def _own_name(node: Value) -> str:
+    """For a node outside the graph: its variable, or what it was made from."""
+    known = naming.names(node)
+    return working(node).text if node in known.invented else known[node]
+
+
+def _part_of(node: Any, graph: Container[Value]) -> tuple[Value, Callable[[Any], Any]]:
+    """A `W[1, 0]` that is written just now is in no graph. Its gradient is that part of W's."""
+    if node in graph or node.op not in (ops.getitem, ops.transpose, ops.reshape):
+        return node, public
+    whole, part = _part_of(node.operands[0], graph)
+    return whole, lambda x: public(node.op.run((part(x), *node.arguments[1:]), node.settings))
 
 
 def _add_up(shares: list[Any], total: Any) -> bool:

@@ -94,6 +94,8 @@ class Step:
         """
         is_whole = bool(self.node.shape) and self.local is None
         formula = self._rule.formula(self.item, is_whole, names)
+        if formula is None and is_whole and self.input.size > FEW:
+            formula = self.whole()
         formula = formula or Quantity(self.contribution if is_whole else self.local)
         if entry is not None:
             formula = entry_of(formula, (self.input if is_whole else self.local).shape, entry)
@@ -101,12 +103,13 @@ class Step:
 
     def whole(self, digits: int | None = None, *, decimals: int | None = None) -> Formula:
         """The whole contribution: `∂L/∂z × x`, `Hᵀ @ ∂L/∂O` or `Σ₀ ∂L/∂O`."""
-        digits, upstream = precision(digits, decimals), self._rule.gradient()
+        digits, name = precision(digits, decimals), self.names[self.node]
+        upstream = Quantity(self.upstream, (self.names[self._rule.root], name))
         is_factor = not self.node.shape and self.node.op is not ops.getitem
         formula = self._rule.formula(self.item, not is_factor)
         if formula is None and (self.local is None or self.input.size > FEW):
-            call = f"{getattr(self.rule, '__name__', 'rule')}({upstream.text})"
-            return Quantity(self.contribution, call).to(digits)
+            jacobian = Quantity(np.nan, (name, self.names[self.input]))  # never written in numbers
+            return Quantity(self.contribution, upstream * jacobian).to(digits)
         if is_factor or formula is None:
             local = (formula or Quantity(self.local)).to(digits)
             local = local if local.put_in(local.value, digits) else local.as_number()

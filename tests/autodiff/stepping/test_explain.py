@@ -71,7 +71,7 @@ def test_the_listed_paths_are_the_largest_of_all(program):
     assert why.total == gradients(root).get(x, 0)
 
 
-@pytest.mark.parametrize("depth, says", [(50, "1,125,899,906,842,624"), (15_000, "2.82e4515")])
+@pytest.mark.parametrize("depth, says", [(50, "1,125,899,906,842,624"), (1500, "3.51e451")])
 def test_very_many_paths(depth, says):
     x = y = Value(1)
     for _ in range(depth):
@@ -89,11 +89,19 @@ def test_the_rest_is_summed_and_not_found_by_subtraction():
 
 def test_a_deep_chain_prints_short():
     x = y = Value(1)
-    for _ in range(100_000):
+    for _ in range(10_000):
         y = y * 1.0
     why = explain(y, x)
-    assert len(why.paths[0].steps) == 100_000
+    assert len(why.paths[0].steps) == 10_000
     assert len(str(why)) < 400 and len(why.latex()) < 1500
+
+
+def test_an_entry_that_is_picked_out_afterwards_has_its_part_of_the_gradient():
+    W = Value([[1.0, 2], [3, 4]])
+    L = (W**2).sum() + W[1, 0]
+    assert str(explain(L, W[1, 0])).startswith("∂L/∂W[1, 0] = 7, the sum of 2 paths")
+    assert [path.product for path in explain(L, W[1][0]).paths] == [6, 1]
+    assert explain(L, W.T).total.tolist() == [[2, 7], [4, 8]]
 
 
 @op

@@ -300,7 +300,10 @@ ON_ARCS = {
     "nn.mse_loss(X, np.ones((4, 3)))": [f"{G} × 2(X − target)/12"],
     "nn.cross_entropy(X, [0, 1, 2, 0])": [f"{G} × (softmax(X) − one_hot(y))/4"],
     "nn.cross_entropy(X, np.eye(3)[[0, 1, 2, 0]])": [f"{G} × (softmax(X) − y)/4"],
-    "running(X)": [f"running_dx({G})"],
+    "running(X)": [f"{G} × ∂o/∂X"],
+    "X * np.tri(4, 3)": [f"{G} ⊙ mask"],
+    "X * np.arange(12.0).reshape(4, 3)": [f"{G} ⊙ constant"],
+    "X[:1].mean(axis=0)": [G],
 }
 
 
