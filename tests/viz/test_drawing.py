@@ -1,4 +1,5 @@
 import io
+import pickle
 from xml.etree import ElementTree
 
 import matplotlib
@@ -6,6 +7,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
+import viz
 from viz.drawing import (
     Arrow,
     Box,
@@ -166,3 +168,12 @@ def test_a_language_file_falls_back_to_english(tmp_path):
 def test_a_line_is_not_broken_inside_a_vector_that_fits_the_next():
     width = text_width("x + y = [1, 2, 3,", 18)
     assert wrap("x + y = [1, 2, 3, 4]", 18, width) == "x + y =\n[1, 2, 3, 4]"
+
+
+def test_a_plots_figure_can_be_pickled():
+    figure = viz.descent(lambda w: w * w, 2).figure
+    copy = pickle.loads(pickle.dumps(figure))
+    for each in (figure, copy):
+        each.savefig(png := io.BytesIO(), format="png")
+        each.png = png.getvalue()
+    assert copy.png == figure.png

@@ -15,7 +15,12 @@ from viz.scene import still
 class Overlay(Axes):
     """It draws no axis of its own, so it passes new limits and labels on to the plot."""
 
-    change: Any
+    def change(self, **fields: Any) -> None:
+        """`figure_of` puts the plot's own in its place. A pickled copy has no plot to tell."""
+
+    def __getstate__(self) -> Any:
+        state: Any = super().__getstate__()
+        return {name: x for name, x in state.items() if name != "change"}
 
     def set_xlabel(self, xlabel: str, *args: Any, **look: Any) -> Any:
         self.change(xlabel=str(xlabel))
@@ -58,7 +63,7 @@ def figure_of(plot: Any) -> Figure:
                 axes.set_xlim(plot.panels[index].xlim, emit=False)
                 axes.set_ylim(plot.panels[index].ylim, emit=False)
 
-        axes.change = change
+        axes.change = change  # type: ignore[method-assign]
         for event in ("xlim_changed", "ylim_changed"):
             axes.callbacks.connect(event, follow_limits)
         return figure.add_axes(axes)
