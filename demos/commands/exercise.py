@@ -77,7 +77,7 @@ def check(
     """Mark submissions. The exit status is 0 only if all of them pass."""
     from tqdm import tqdm
 
-    from demos.exercises.marking import identify, mark_all
+    from demos.exercises.marking import mark_all
     from demos.exercises.submissions import submissions
 
     chosen = _find(exercise) if exercise else None
@@ -86,13 +86,12 @@ def check(
         files = submissions(expanded(paths), scratch)
         outputs = [(as_csv, csv), (as_gradescope, gradescope)]
         drafts = [(write, _draft(path, stack)) for write, path in outputs if path]
-        identify(files, chosen, for_the_record=bool(drafts))
         is_for_a_student = len(files) == 1 and Path(files[0].file).is_file()
         picture = scratch / "a.png" if is_for_a_student and not (as_json or drafts) else None
         marks = []
         hidden = len(files) < 2 or None  # None: unless a terminal is watching
         with tqdm(total=len(files), unit="file", leave=False, disable=hidden) as bar:
-            for mark in mark_all(files, chosen, timeout, picture):
+            for mark in mark_all(files, chosen, timeout, picture, strictly=bool(drafts)):
                 marks.append(mark)
                 bar.update()
                 if mark["skipped"] or not as_json:

@@ -35,12 +35,22 @@ OWN_EXAMPLES = "marked against its own examples. To use the original's, add --ex
 
 
 def mark_all(
-    files: list[Submission], only: Exercise | None, timeout: float, picture: Path | None = None
+    files: list[Submission],
+    only: Exercise | None,
+    timeout: float,
+    picture: Path | None,
+    strictly: bool,
 ) -> Iterator[Mark]:
     """Mark each file against `only` or, without that, against the exercise that it answers.
 
     If the part that fails can draw itself, it does so in `picture`.
     """
+    for file in files:
+        try:
+            if file.path:
+                file.exercise = answered_by(file.path, own_name(file.names[-1]), only, strictly)
+        except LookupError as error:
+            file.why_not = str(error)
     students = students_of(files)
     with_an_answer = {student for student, file in zip(students, files) if not file.skipped}
 
@@ -67,17 +77,6 @@ def mark_all(
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     with patch.dict(os.environ, ENVIRONMENT), ThreadPoolExecutor(cores) as pool:
         yield from pool.map(mark, files, students)
-
-
-def identify(files: list[Submission], only: Exercise | None, for_the_record: bool) -> None:
-    """Tell each file's exercise. Marks `for_the_record` never rest on a student's own examples."""
-    for file in files:
-        if not file.path:
-            continue
-        try:
-            file.exercise = answered_by(file.path, own_name(file.names[-1]), only, for_the_record)
-        except LookupError as error:
-            file.why_not = str(error)
 
 
 def _examined(file: Path, exercise: Exercise, timeout: float, picture: Path | None) -> Mark:

@@ -3,5 +3,3 @@
 from demos.formula.reading import evaluate, variables_in, variables_of
 from demos.formula.tokens import Mistake
 from demos.formula.vocabulary import Names
-
-__all__ = ["Mistake", "Names", "evaluate", "variables_in", "variables_of"]

@@ -46,19 +46,20 @@ def variables_of(text: str, known: Mapping[str, Value], ops: Collection[Op]) -> 
 
 def _evaluated(tokens: Tokens, names: Names) -> Value:
     parser = Parser(tokens, names, in_formula=True)
-    name = _heading(tokens)
     while True:
+        start, name = tokens.position, _heading(tokens)
+        is_step = tokens.position == start + 2  # `z =`, and not `f(x) =`, which cannot be called
         result = parser.read()
         if tokens.may_be_decimal(tokens.peek()):
             raise tokens.mistake(DECIMAL_COMMA)
         if isinstance(result, Value) and result.op and not result.label:
             result.label = name or next((x for x in RESULT_NAMES if names.find(x) is None), "")
-        names.steps[name] = result
+        names.variables[name] = result
         end = tokens.peek()
         tokens.take_if(".", ",", ";")  # or the end of the sentence that it stood in
         if tokens.peek().kind == "end":
             break
-        if not name or not (name := _heading(tokens)):
+        if not is_step or not (end.text == ";" or tokens.at_assignment()):
             raise tokens.mistake(f"unexpected {end.text}", end)
     if isinstance(result, list | tuple):
         raise Mistake("the formula must be one number, not a list. Try sum([...]).")

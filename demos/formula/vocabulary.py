@@ -1,7 +1,6 @@
 """What the signs and the names in a formula stand for."""
 
 import math
-from collections import ChainMap
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -114,19 +113,20 @@ class Names:
     def __init__(
         self, given: Mapping[str, Value], ops: Collection[Op] = (), invents: bool = False
     ) -> None:
-        self.variables = ChainMap[str, Any]({}, dict(given))
-        self.steps = self.variables.maps[0]  # what the formula itself has defined
+        self.variables: dict[str, Any] = dict(given)  # and then the steps that it defines
         self.functions = FUNCTIONS | {function_name(op.name): op for op in ops}
         self.invents, self.used = invents, dict[Value, None]()
 
     def find(self, name: str) -> Any:
+        if name in self.variables:
+            return self.variables[name]
         alike = [x for its, x in self.variables.items() if key(its) == key(name)]
-        return self.variables.get(name, alike[0] if len(alike) == 1 else None)
+        return alike[0] if len(alike) == 1 else None
 
     def use(self, name: str) -> Any:
         """A variable is labelled as the formula first spells it, unless that is the plainer."""
         if self.find(name) is None:
-            self.variables.maps[1][name] = Value(1.0, name)
+            self.variables[name] = Value(1.0, name)
         x = self.find(name)
         if isinstance(x, Value) and not x.op and x not in self.used:
             x.label = x.label if name.isascii() and not self.invents else name

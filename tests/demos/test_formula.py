@@ -135,6 +135,7 @@ def test_the_result_is_named():
     assert computed("손실 = x*y").label == "손실"
     assert computed("L*2", "L=1").label == "f"
     assert computed("x").label == "x"
+    assert computed("z = x*y; z^2").label == "L"
 
 
 sums = st.recursive(
@@ -178,6 +179,7 @@ def test_precedence_is_pythons(text):
         ("sum(W'*W)", "as in NumPy"),
         ("sum(sum(W.^2, 1))", "W▶.^2, 1))   write it as in NumPy"),
         ("x + 1; y = 2", "unexpected ;"),
+        ("f(x) = x²; L = f(y)", "unexpected ;"),
         ("torch.std(v)", "ddof=1"),
         ("sum(W⁻¹)", "no matrix inverse"),
         ("x⁽²⁾", "looks like an index"),

@@ -16,22 +16,3 @@ from viz.playground.refusals import Refusal
 from viz.playground.view import Controls, Host, Shown, View
 from viz.playground.widget import play
 from viz.scene.fonts import font_files
-
-__all__ = [
-    "Controls",
-    "FunctionView",
-    "Host",
-    "NetworkView",
-    "Playground",
-    "Refusal",
-    "Shown",
-    "View",
-    "button",
-    "font_files",
-    "line",
-    "lines",
-    "menu",
-    "play",
-    "script",
-    "style_sheet",
-]

@@ -41,6 +41,12 @@ def test_no_box_moves_while_a_variable_is_dragged(formula, tangent):
         assert page.state("formula").window == window
 
 
+def test_a_named_step_is_no_variable():
+    page = visit("formula").do("formula", "y = w*x + c; J = y^2")
+    assert page.state("formula").values == {"w": 2, "x": 3, "c": 1}
+    assert "∂J/∂w = 42" in page.caption
+
+
 def test_both_directions_arrive_at_the_same_derivative():
     page = visit("formula").do("formula", "w*w*x + exp(w)")
     slope = number(2 * 2 * 3 + math.exp(2))
