@@ -153,9 +153,11 @@ def _mean_loss(loss: Op, prediction: Any, target: Any) -> Any:
 def _check_shapes(prediction: tuple[int, ...], target: tuple[int, ...]) -> None:
     """A column matches a flat list. Nothing is broadcast: that would pair each with all."""
     if prediction != target and (*prediction, 1) != target and prediction != (*target, 1):
+        is_one_for_a_row = target in (prediction[:-1], (*prediction[:-1], 1))
+        advice = ". If the targets are class indices, the loss is nn.cross_entropy."
         raise ValueError(
             f"the predictions have shape {prediction} and the targets {target}, "
-            "but each prediction needs one target of its own"
+            f"but each prediction needs one target of its own{advice if is_one_for_a_row else ''}"
         )
     if 0 in prediction:
         raise ValueError("there are no predictions to take the mean loss of")

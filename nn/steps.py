@@ -16,7 +16,8 @@ from .module import Module
 from .optimizers import Optimizer
 from .packed import Packed, can_pack
 
-PLAIN_STEPS = 25  # compiling takes about as long as these, so a shorter run is spared it
+PLAIN_STEPS = 10  # a run that is no longer is spared the time that compiling takes
+PATIENCE = 25  # steps, within which a gradient must reach each weight
 
 
 class Steps:
@@ -85,7 +86,7 @@ class Steps:
             self.packed = None
 
     def end_epoch(self, loss: float, is_last: bool) -> None:
-        if self.idle and (is_last or self.checkpoints.epoch * self.batches >= PLAIN_STEPS):
+        if self.idle and (is_last or self.checkpoints.epoch * self.batches >= PATIENCE):
             check_reached(self.model, self.idle)
             self.idle.clear()
         self.checkpoints.end_epoch(loss, self.weights)

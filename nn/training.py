@@ -1,4 +1,4 @@
-"""The training loop: forward, loss, backward, update."""
+"""The training loop, over epochs and batches. steps.py has the forward pass, backward and update."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -145,7 +145,13 @@ def _table(name: str, rows: Any) -> Array:
     try:
         table = as_array(rows)
     except (TypeError, ValueError) as error:
-        raise type(error)(f"{name} must hold numbers, in rows of one length: {error}") from None
+        problem = str(error)
+        if words := [x for x in np.asarray(rows, object).flat if isinstance(x, str)]:
+            how = "pd.factorize(y)[0]" if name == "y" else "pd.get_dummies(X)"
+            problem = (
+                f"it has the text {str(words[0])!r}. Turn classes into numbers, as with {how}."
+            )
+        raise type(error)(f"{name} must hold numbers, in rows of one length: {problem}") from None
     if isinstance(table, Value):
         table = np.asarray(table.data)
     elif (given := np.asarray(rows)).dtype.kind in "iu":

@@ -6,10 +6,10 @@ repeating.py   makes sure that a recording does what the function does, and woul
 recording.py   runs the function, and then the rules, on Values
     arguments.py, plain.py, recorder.py: Values that stand in for the plain arguments
     pieces.py: one gradient for all reads of an array
-writer.py      lays the graph out as a forward and a backward pass
-    translator.py, templates.py, calls.py: the Python for one node
+program.py     lays the graph out as a forward and a backward pass
+    translator.py, calls.py: the Python for one node
     listing.py: names for the lines, without repeats or dead code
-entry.py       puts guards before the program, and the `.grad` updates after it
+entry.py       puts checks before the program, and the `.grad` updates after it
 """
 
 from .compiled import Compiled, compile

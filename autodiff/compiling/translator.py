@@ -142,7 +142,7 @@ class Translator:
         if op.name in ("and", "or") and node.dtype == bool:
             return self.apply(op.python, *node.operands)
         operands = [
-            self.apply("{}({})", self.constant(type(x).__name__, type(x)), operand)
+            self.apply("{}({})", self.constant(f"np_{type(x).__name__}", type(x)), operand)
             if isinstance(x, np.floating | np.bool)
             else operand
             for operand, x in zip(node.operands, node.arguments)
@@ -182,7 +182,7 @@ class Translator:
         settings = {k: x for k, x in node.settings.items() if x is not defaults.get(k, REQUIRED)}
         given = self.given(node)
         slots = ["{}"] * len(given) + [key + "={}" for key in settings]
-        name = f"np_{op.name}" if op.name in NAMES else op.name  # beside math's own
+        name = f"np_{op.name}" if op.name in NAMES and not op.is_users else op.name  # not math's
         text = f"{self.listing.provide(name, function)}({', '.join(slots)})"
         return self.as_python(self.apply(text, *given, *settings.values()), node)
 
@@ -227,7 +227,7 @@ class Translator:
 
     def constant(self, name: str, x: Any) -> Line:
         """A function or an array that the program can use, once for each layout."""
-        key = (name, x.shape, x.strides) if type(x) is np.ndarray else x
+        key = (name, x.shape, x.dtype, x.strides) if type(x) is np.ndarray else x
         if key not in self.constants:
             self.constants[key] = self.listing.add(self.listing.provide(name, x))
         return self.constants[key]

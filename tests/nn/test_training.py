@@ -99,7 +99,10 @@ def test_a_parameter_listed_twice_moves_once_and_past_graphs_keep_their_numbers(
         (lambda: nn.fit(nn.Neuron(2), X, y[:2]), "3 rows"),
         (lambda: nn.fit(nn.Neuron(2), [], []), "a row for each"),
         (lambda: nn.fit(nn.Neuron(2), X, [1, np.nan, 2]), "y has a missing .* row 1"),
-        (lambda: nn.fit(nn.Neuron(2), X, ["a", "b", "c"]), "y must hold numbers"),
+        (lambda: nn.fit(nn.Neuron(2), X, ["a", "b", "c"]), "y must hold numbers.*factorize"),
+        (lambda: nn.fit(nn.Neuron(2), pd.DataFrame({0: y, 1: [*"abc"]}), y), "'a'.*get_dummies"),
+        (lambda: nn.fit(nn.Neuron(2), [[1, 2], [3], [4]], y), "X must hold numbers, in rows of"),
+        (lambda: nn.fit(nn.MLP(2, [3]), X, [0, 2, 1]), "class indices.*cross_entropy"),
         (lambda: nn.fit(nn.Neuron(2), X, y, batch_size=0), "batch_size"),
         (lambda: nn.fit(nn.Neuron(2), X, y, optimizer=nn.SGD), "optimizer must be"),
         (lambda: nn.fit(nn.Neuron(2), X, y, optimizer=nn.Adam(nn.Neuron(2))), "none of"),
@@ -236,7 +239,7 @@ def test_fit_compiles_our_own_models_to_the_same_result(loss, vectorized, monkey
     ours, plain_passes = train(getattr(nn, loss))
     theirs, all_passes = train(lambda *pair: getattr(nn, loss)(*pair))  # a user's loss
     assert ours == pytest.approx(theirs, rel=1e-9)
-    assert (plain_passes, all_passes) == (42, 180)  # the first 25 steps, and 25 short last batches
+    assert (plain_passes, all_passes) == (17, 180)  # the first 10 steps, and 10 short last batches
 
 
 MODELS = {
