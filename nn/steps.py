@@ -41,7 +41,8 @@ class Steps:
         self.size, self.batches, self.columns = ends[0], len(ends), columns
         self.idle = {p for p in optimizer.params if p.requires_grad}  # in no pass so far
         self.has_begun = False
-        self.predict, self.plain_steps = shortcuts.plainly, PLAIN_STEPS
+        self.predict: Any = shortcuts.plainly
+        self.plain_steps = PLAIN_STEPS
         self.compiled: Any = None
         self.programs: dict[int, Any] = {}  # for each size of batch, if packed weights suit it
         self.packed: Packed | None = None

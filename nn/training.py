@@ -1,4 +1,4 @@
-"""The training loop, over epochs and batches. steps.py has the forward pass, backward and update."""
+"""The training loop, over epochs and batches. steps.py has forward, loss, backward and update."""
 
 import math
 from collections.abc import Callable, Iterator
