@@ -147,6 +147,11 @@ class Run:
         return self.first.size == 1 and named >= 0 and (self.shape or named) > 0
 
     @cached_property
+    def model(self) -> set[Value]:
+        """The nodes of the first graph that make the prediction."""
+        return objectives.predicting(self.first, {x.first_leaf for x in self.trained})
+
+    @cached_property
     def early(self) -> float:
         """One batch may be lucky, so this is the mean of a few."""
         first = self.losses[: min(4, len(self.losses) // 4 + 1)]

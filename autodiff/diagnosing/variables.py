@@ -14,7 +14,6 @@ MOST = 50_000  # things looked at
 IN_LOOPS = {"p", "q", "v", "param", "parameter", "node", "leaf", "self"}  # say little as names
 WEIGHT = re.compile(r"(w|weights?|theta|param(eter)?s?)_?(\d*|[xhyo]{1,2}|in|out|hidden)", re.I)
 BIAS = re.compile(r"(b|bias(es)?)_?(\d*|[hyo]|out|hidden)", re.I)
-EVERYDAY = re.compile("weights?", re.I)  # may as well be what people weigh, or what rows count for
 DATA = re.compile(r"([xyt]s?|inputs?|targets?|labels?|data|batch|lr|eps)(_\w+|\d*)", re.I)
 
 
@@ -37,7 +36,7 @@ def values_in_reach() -> dict[Value, Variable]:
         return {x for x in paths if any(pattern.fullmatch(last_word(path)) for path in paths[x])}
 
     if weights := called(WEIGHT):  # with no w beside it, a b may be that of Ax = b
-        declared |= (weights - called(EVERYDAY)) | called(BIAS)
+        declared |= weights | called(BIAS)
     return {x: Variable(min(paths[x], key=_vagueness), x in declared) for x in paths}
 
 

@@ -131,7 +131,8 @@ class Weight:
     def replace(self, leaf: Value) -> None:
         """`w = Value(w.data - lr * w.grad)` is an update too, but `w = Value(0.0)` undoes one."""
         old = self.leaf._data
-        is_undone = not _same(old, self.data) and not _same(old, leaf._data)
+        if is_undone := not _same(old, self.data) and not _same(old, leaf._data):
+            self.updated_at = self.update
         self.restarts += is_undone or not self.read_at
         self.leaf, self.is_replaced = leaf, True
 

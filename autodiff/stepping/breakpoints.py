@@ -21,7 +21,7 @@ from ..value import Value
 @contextmanager
 def stopping(root: Value, target: Any) -> Iterator[Arcs]:
     """The walk's own `arcs`, set to stop at `target`. Meanwhile each node shows its name."""
-    stop_at, named = _matcher(root, target), names(root)
+    stop_at, named = matcher(root, target), names(root)
     if "pydevd" in sys.modules:  # the debugger of VS Code, JupyterLab and PyCharm
         rules = {rule for node in named if node.op for rule in node.op.rules}
         for function in (backward, arcs, *rules):
@@ -37,7 +37,7 @@ def stopping(root: Value, target: Any) -> Iterator[Arcs]:
             node.label = ""
 
 
-def matching(root: Value, target: Any) -> list[Value]:
+def _matching(root: Value, target: Any) -> list[Value]:
     """The nodes behind `root` that a Value, a name, an op or a predicate picks out."""
     if isinstance(target, str):
         return called(target, names(root))
@@ -51,9 +51,9 @@ def matching(root: Value, target: Any) -> list[Value]:
     return found
 
 
-def _matcher(root: Value, target: Any) -> Callable[[Value, Any], bool]:
+def matcher(root: Value, target: Any) -> Callable[[Value, Any], bool]:
     """Stop once at each matching node. A leaf has no rules, so stop at each rule that feeds it."""
-    chosen = set(matching(root, target))
+    chosen = set(_matching(root, target))
     if chosen and not any(x.requires_grad for node in chosen for x in node.inputs or [node]):
         raise ValueError(f"no rule runs at {target!r}, since the weights there are frozen")
     last = None

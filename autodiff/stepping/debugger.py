@@ -15,6 +15,7 @@ from ..formulas import TEXT, equation, working
 from ..naming import as_typed, called, one_node
 from ..numerals import FEW, number
 from ..value import Value
+from .breakpoints import matcher
 from .explanation import Explanation
 from .measuring import rule_place, warning
 from .steps import Step, walk
@@ -157,16 +158,11 @@ class Debugger:
         return self._name(found[1]), found[2]
 
     def _stops(self, target: str) -> set[int]:
-        """Where a breakpoint stops. A leaf has no rules, so that is at each arc into it."""
+        """At a step's number, or wherever `break_at` would."""
         if target.isdecimal() and 0 < int(target) <= len(self.steps):
             return {int(target) - 1}
-        chosen = set(called(target, self.names))
-        if not any(node.requires_grad for node in chosen):
-            raise ValueError(f"{target} is frozen, so no step leads to it")
-        leaves = {node for node in chosen if node.op is None}
-        firsts = {step.node: i for i, step in reversed([*enumerate(self.steps)])}
-        into_leaves = {i for i, step in enumerate(self.steps) if step.input in leaves}
-        return into_leaves | {firsts[node] for node in chosen if node in firsts}
+        stop_at = matcher(self.root, target)
+        return {i for i, step in enumerate(self.steps) if stop_at(step.node, step.input)}
 
     def _current(self) -> Step:
         if not self.taken:

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data import public
+from ..backward import arcs
+from ..data import Array, public
 from ..value import Value
-from .steps import Step, shares
+from .steps import Step
 
 
 class Path(NamedTuple):
@@ -33,20 +34,20 @@ def on_paths(steps: Iterable[Step], leaf: Value) -> list[Step]:
 
 
 def find_paths(
-    root: Value, seed: Any, leaf: Value, arcs: list[Step], most: int
+    root: Value, seed: Any, leaf: Value, steps: list[Step], most: int
 ) -> tuple[list[Path], Any, int]:
-    """The `most` largest paths along `arcs`, the sum of the others, and the count of all."""
+    """The `most` largest paths along `steps`, the sum of the others, and the count of all."""
     leaving: dict[Value, list[Step]] = {}
-    for step in arcs:
+    for step in steps:
         leaving.setdefault(step.node, []).append(step)
     arrived = {root: _Arrivals([_Trail(seed)], count=1)}
     with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
-        for node, steps in leaving.items():
+        for node, its_steps in leaving.items():
             here = arrived.pop(node)
             here.keep_largest(most)
-            carried = [shares(node, trail.share) for trail in here.trails]
-            rest = None if here.rest is None else shares(node, here.rest)
-            for step in steps:
+            carried = [_shares(node, trail.share) for trail in here.trails]
+            rest = None if here.rest is None else _shares(node, here.rest)
+            for step in its_steps:
                 there = arrived.setdefault(step.input, _Arrivals())
                 there.count += here.count
                 for trail, sent in zip(here.trails, carried):
@@ -59,6 +60,12 @@ def find_paths(
         end.keep_largest(most)
     others = np.zeros_like(leaf) if end.rest is None else end.rest
     return [trail.path() for trail in end.trails], public(others), end.count
+
+
+def _shares(node: Value, upstream: Array) -> list[Array]:
+    """What each arc of this one node would carry back, were its gradient `upstream`."""
+    sent = (x if isinstance(x, float) else np.array(x) for _, x in arcs(node, upstream))
+    return [next(sent) if input.requires_grad else 0.0 for input in node.inputs]
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -51,12 +51,6 @@ def _learning(node: Value) -> Iterator[tuple[int, Place]]:
             arc += 1
 
 
-def shares(node: Value, upstream: Array) -> list[Array]:
-    """What each arc of this one node would carry back, were its gradient `upstream`."""
-    sent = (x if isinstance(x, float) else np.array(x) for _, x in arcs(node, upstream))
-    return [next(sent) if input.requires_grad else 0.0 for input in node.inputs]
-
-
 def _kept(x: Array) -> Any:
     """Patches are written out only on demand, or x[i] in a loop would cost an array for each i."""
     if not isinstance(x, Patches):

@@ -8,7 +8,7 @@ import numpy as np
 from ...backward import gradients, nodes
 from ...numerals import number
 from ..findings import ORDER, Finding, listed
-from ..objectives import is_error, predicting, terms
+from ..objectives import is_error, terms
 from ..runs import FEW, Run
 from ..variables import DATA, last_word
 from ..watcher import Watcher
@@ -124,7 +124,7 @@ def stands_still(run: Run) -> list[Finding]:
     """The last resort, for a loss that does not move though no cause has shown."""
     is_level = max(run.losses) - min(run.losses) < 1e-5 * run.losses[0]
     updated = [x for x in run.weights if x.read_at and x.first_leaf.requires_grad]
-    if not (is_level and run.is_loss) or run.is_sequel or len(run.losses) < 4 * FEW:
+    if not (is_level and run.is_loss) or run.experienced or len(run.losses) < 4 * FEW:
         return []
     evidence = f"The loss stayed at {number(run.late)} for {len(run.losses)} passes."
     if not updated:
@@ -146,12 +146,13 @@ def stands_still(run: Run) -> list[Finding]:
 def _neglected(run: Run) -> list[Weight]:
     """Constants stand still too. A weight helps to predict, and the script treats it as one."""
     holders = {x.holder for x in run.trained} - {""}
-    in_model = predicting(run.first, {x.first_leaf for x in run.trained})
 
     def is_weight(x: Weight) -> bool:
         is_minded = x.read_at or x.cleared_at or (x.leaf.shape and x.holder in holders)
         is_data = not x.name or DATA.fullmatch(last_word(x.name))
-        return x.first_leaf in in_model and (x.is_declared or bool(is_minded and not is_data))
+        # By itself, "weights" may as well be what people weigh.
+        is_declared = x.is_declared and x.name.lower() not in ("weight", "weights")
+        return x.first_leaf in run.model and (is_declared or bool(is_minded and not is_data))
 
     def is_still(x: Weight) -> bool:
         is_too_late = x.wasted >= 2 * FEW and len(run.moves) <= 1  # one update, after the loop

@@ -42,7 +42,7 @@ def zeroed_early(watcher: Watcher) -> list[Finding]:
 
 
 def rebuilt(run: Run, watcher: Watcher) -> list[Finding]:
-    again = [x for x in run.weights if x.restarts >= 2 * FEW]
+    again = [x for x in run.weights if x.restarts >= 2 * FEW and x.first_leaf in run.model]
     unused = (x for x in watcher.weights.values() if not x.passes)  # an older model's, perhaps
     if not again or not any(x.updated_at or x.is_kept for x in (*run.weights, *unused)):
         return []
