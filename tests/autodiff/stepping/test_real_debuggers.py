@@ -145,7 +145,9 @@ def test_vs_code(editor):
 
     variables = editor.pane()
     assert len(variables) <= 8
-    assert variables["node"].startswith("Value('scaled', op=multiply, data=[[0, 8, 16, 24], [32,")
+    assert variables["node"].startswith(
+        "Value('scaled', op=multiply, shape=(3, 4), data=[[0, 8, 16, 24], [32,"
+    )
     assert "grad=[[5, 5, 5, 5], " in variables["node"]
     assert "[32., 40., 48., 56.]" in editor.pane("node", "data", "[0:3]")["1"]
     assert editor.watch("float(upstream[2, 3])") == "5.0"
