@@ -37,11 +37,6 @@ def within(card: Card, width: float) -> Card:
     return card._replace(width=width, draw=draw)
 
 
-def keyed(card: Card, key: str) -> Card:
-    """The card under a key of its own, wherever it is put."""
-    return card._replace(draw=lambda _, x, y: card.draw(key, x, y))
-
-
 def column(cards: Sequence[Card], gap: float = 0) -> Card:
     height = sum([card.height + gap for card in cards]) - gap
 

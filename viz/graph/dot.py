@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from viz.graph.arc_labels import arc_label, constant_label, factor_label
 from viz.graph.captions import note
 from viz.graph.groups import Part
+from viz.graph.labels import arc_label, constant_label, factor_label, vertex_label
 from viz.graph.layouts import Layout
-from viz.graph.vertex_labels import vertex_label
 from viz.scene import Frame, blend
 from viz.scene.text import lines_of
 

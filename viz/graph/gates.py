@@ -20,6 +20,11 @@ def keeps_order(node: Any) -> bool:
     return node.op.symbol not in COMMUTING and node.op.name != "linear"
 
 
+def constant(x: Any, style: Style) -> str:
+    """It is part of the formula, so no option rounds `( )²` to `^2.00`, or `+1e−5` to `+0.00`."""
+    return autodiff.number(x, autodiff.digits_of_constant(x, style.digits))
+
+
 def sign(node: Any, graph: Graph, style: Style, spelt: bool) -> str:
     """`+1`, `1÷( )`, `( )²` or `Σ axis=0`. If `spelt`, named operands are named: `b − a`."""
     op, operands = node.op, graph.operands(node)
@@ -37,9 +42,9 @@ def sign(node: Any, graph: Graph, style: Style, spelt: bool) -> str:
     ]
     numbers = [x for x in operands if is_number(x) and x.item is None]
     if numbers and op.name in ("maximum", "minimum"):
-        inside = (style.number(x.value) if is_number(x) else "·" for x in operands)
+        inside = (constant(x.value, style) if is_number(x) else "·" for x in operands)
         return f"{op.symbol}({', '.join(inside)})"
-    settings += [f"{x.parameter}={style.number(x.value)}" for x in numbers]
+    settings += [f"{x.parameter}={constant(x.value, style)}" for x in numbers]
     symbol = op.symbol if settings else SIGNS.get(op.name, op.symbol)
     return "\n".join([style.words["ops"].get(op.symbol, symbol), *settings])
 
@@ -50,9 +55,9 @@ def _infix(
     if symbol in COMMUTING and is_number(left):
         left, right = right, left
     if is_number(left):
-        return f"{style.number(left.value)}{symbol}( )"
+        return f"{constant(left.value, style)}{symbol}( )"
     if is_number(right):
-        number = style.number(right.value)
+        number = constant(right.value, style)
         if symbol == "^" and (raised := autodiff.superscript(number.replace("−", "-"))):
             return f"( ){raised}"
         return symbol + (f"({number})" if symbol in "+−" and right.value < 0 else number)

@@ -19,8 +19,8 @@ CELL, MAP = 10, 54  # the side of a cell, unless the map would be larger than th
 
 def has_numbers(shape: tuple[int, ...], most: int) -> bool:
     """Whether an array of this shape is written out, when those of `most` entries are."""
-    rows, columns = (*shape, 1, 1)[:2]
-    fits = len(shape) <= 2 and rows <= MOST_ROWS and columns <= MOST_COLUMNS
+    rows, columns = (*shape[-2:], 1, 1)[:2]
+    fits = math.prod(shape[:-2]) == 1 and rows <= MOST_ROWS and columns <= MOST_COLUMNS
     return fits and 0 < rows * columns <= most
 
 
@@ -29,7 +29,8 @@ def numbers(role: str, x: Any, color: str, style: Style, lit: Any = None, room: 
 
     With `room`, each column has that width, whatever it says.
     """
-    columns = [list(map(style.number, entries)) for entries in x.reshape(len(x), -1).T]
+    x = x.reshape(x.shape[-2:][0], -1)
+    columns = [list(map(style.number, entries)) for entries in x.T]
     needed = [max(text_width(text, SIZE) for text in texts) for texts in columns]
     widths = [(room or wide) + 7 for wide in needed]
     width, height = sum(widths) + 1, len(x) * SIZE * LINE_HEIGHT + 2

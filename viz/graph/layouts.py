@@ -1,24 +1,22 @@
 """The ways to lay one view out, and the choice of the one that reads best."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from viz.graph import folding
 from viz.graph.blocks import Blocks
-from viz.graph.breaking import Breaks
-from viz.graph.captions import note
-from viz.graph.cards import SIZE, Card
-from viz.graph.content import Content, Marks
+from viz.graph.cards import SIZE, Card, column, row
+from viz.graph.folding import Breaks, Lines, folded
 from viz.graph.grids import has_numbers
-from viz.graph.legend import legend
-from viz.graph.pen import Pen
-from viz.graph.placing import Gaps
-from viz.graph.scenery import Scenery
+from viz.graph.nesting import arrange
+from viz.graph.pen import Content, Marks, Pen
+from viz.graph.placing import Gaps, Plan
+from viz.graph.scenery import shapes_of
 from viz.graph.views import View
-from viz.scene import Scene, Style, room
+from viz.scene import Scene, Style, in_rows
 from viz.scene.shapes import Point
 from viz.scene.slide import READABLE
 
@@ -30,15 +28,25 @@ LARGEST = 24  # beyond this, spare room goes to the gaps
 NUMBERS_WORTH = 0.3  # how much larger the text must get, for all grids to give up their numbers
 EFFORT = 250  # links laid out, in trying the likeliest ways to fold
 TIGHT, LOOSE = Gaps(), Gaps(34, 16)
-LEGEND_GAP = 8
+PITCH = 50, 9  # about how often a gap comes, along and across, or less
+LEGEND_GAP, ENTRY_GAP = 8, 1.6 * SIZE
 
 
 @dataclass(frozen=True)
 class Layout:
     blocks: Blocks
-    folded: folding.Folded
     room: Point
-    lines: folding.Lines | None = None
+    lines: Lines | None = None
+    gaps: Gaps = TIGHT
+
+    @cached_property
+    def plan(self) -> Plan:
+        blocks, links = self.blocks.all, self.blocks.links
+        if not self.lines:
+            return arrange(blocks, links, self.gaps)
+        return folded(
+            blocks, links, self.gaps, self.lines, {*map(self.view.name, self.view.vertices)}
+        )
 
     @property
     def pen(self) -> Pen:
@@ -51,13 +59,14 @@ class Layout:
     @property
     def drawing(self) -> Point:
         """The width and height of the graph without its legend."""
-        return self.pen.style.turn(self.folded.plan.length, self.folded.plan.breadth)
+        return self.pen.style.turn(self.plan.length, self.plan.breadth)
 
-    @property
+    @cached_property
     def legend(self) -> Card:
         width, height = self.drawing
         filled = max(width, height * self.room[0] / self.room[1], self.room[0] * SIZE / LARGEST)
-        return legend(self.blocks.legend, filled)
+        rows = in_rows(self.blocks.legend, lambda card: card.width, ENTRY_GAP, filled)
+        return column([row(each, ENTRY_GAP) for each in rows])
 
     @property
     def extent(self) -> Point:
@@ -65,7 +74,7 @@ class Layout:
         (width, height), below = self.drawing, self.legend
         return max(width, below.width), height + LEGEND_GAP + below.height
 
-    @property
+    @cached_property
     def text_size(self) -> float:
         return SIZE * min(np.divide(self.room, self.extent))
 
@@ -76,47 +85,38 @@ class Layout:
         return self.pen.style.turn(*spare)
 
     @property
-    def merit(self) -> tuple[bool, bool, float]:
-        """Each means of making room has a price, which larger text must be worth."""
+    def merit(self) -> tuple[int, float]:
+        """Whole points come first. Then each means of making room has a price to be worth."""
         size, marks = self.text_size, self.pen.marks
-        split = len(self.folded.boxes) - len(self.blocks.titles)
-        clutter = len(self.folded.marks) + self.folded.plan.crossings + 3 * split
+        split = sum(block.kind == "box" for block in self.plan.spots) - len(self.view.boxed)
+        clutter = len(self.plan.marks) + self.plan.crossings + 3 * split
         price = 0.08 * (1 - marks.roomy + marks.inline) + 0.05 * marks.repeated
-        price += 0.1 * bool(self.folded.marks) + 0.2 * (marks.inline and self.pen.style.upright)
-        price += 0.15 * clutter / math.sqrt(len(self.blocks.lines) + 1)
-        return size >= READABLE, size >= COMFORTABLE, min(size, AMPLE) / (1 + price)
-
-    def with_gaps(self, gaps: Gaps) -> "Layout":
-        parts = self.blocks.nest, self.blocks.links, gaps
-        if not self.lines:
-            return replace(self, folded=folding.unfolded(*parts))
-        names = set(map(self.view.name, self.view.vertices))
-        return replace(self, folded=folding.folded(*parts, self.lines, names))
+        price += 0.1 * bool(self.plan.marks) + 0.2 * (marks.inline and self.pen.style.upright)
+        price += 0.15 * clutter / math.sqrt(len(self.view.arcs) + 1)
+        return min(max(int(size), READABLE - 1), COMFORTABLE), min(size, AMPLE) / (1 + price)
 
     def scene(self) -> Scene:
         """With gaps as wide as the room allows at no cost in size."""
-        (along, across), plan = self.spare, self.folded.plan
-        wanted = along / plan.columns, across / (plan.breadth / 18)
-        best, size = self, min(self.text_size, LARGEST)
-        for share in (1, 0.5):  # wider gaps across make for steeper lines, which take more room
-            gaps = Gaps(*map(min, np.add(TIGHT, np.multiply(wanted, (0.9 * share, share))), LOOSE))
-            loose = self.with_gaps(gaps)
-            floor = max(0.98 * size, *(x for x in (0, READABLE, COMFORTABLE) if x <= size))
-            if loose.text_size >= floor:
-                best = loose
-                break
-        return Scenery(best.blocks, best.folded, best.legend, best.extent).scene()
+        size = min(self.text_size, LARGEST)
+        wanted = np.divide(self.spare, (self.plan.length, self.plan.breadth)) * PITCH
+        floor = max(0.98 * size, *(x for x in (0, READABLE, COMFORTABLE) if x <= size))
+        gaps = (np.minimum(TIGHT + wanted * share, LOOSE).tolist() for share in (1, (0.5, 0)))
+        looser = (replace(self, gaps=Gaps(*each)) for each in gaps)
+        best = next((each for each in looser if each.text_size >= floor), self)
+        (width, height), legend = best.extent, best.legend
+        shapes = [*shapes_of(self.blocks, best.plan, left=(width - best.drawing[0]) / 2)]
+        shapes += legend.draw("legend", width / 2, height - legend.height / 2)
+        return Scene(width, height, shapes)
 
 
-def best_layout(view: View, style: Style, content: Content, captions: Sequence[str]) -> Layout:
+def best_layout(view: View, style: Style, content: Content, room: Point) -> Layout:
     """Arrays keep their numbers, unless heat maps make the whole picture read much better."""
-    available = room(style, note(view, style), captions)
     sizes = [math.prod(shape) for shape in content.grids(view) if has_numbers(shape, Marks().most)]
     limits = {max(n for n in (0, *sizes) if n <= most) for most in (Marks().most, 12, 6, 2)}
     found = []
     for most in sorted(limits, reverse=True):
-        layout = _best_with(view, style, content, available, most)
-        is_readable, _, worth = layout.merit
+        layout = _best_with(view, style, content, room, most)
+        is_readable, (_, worth) = layout.text_size >= READABLE, layout.merit
         share = sum(size <= most for size in sizes) / max(len(sizes), 1)
         found.append(((is_readable, worth * (1 + NUMBERS_WORTH * share)), layout))
         if layout.text_size >= COMFORTABLE:
@@ -124,13 +124,11 @@ def best_layout(view: View, style: Style, content: Content, captions: Sequence[s
     return max(found, key=lambda pair: pair[0])[1]
 
 
-def _best_with(view: View, style: Style, content: Content, available: Point, most: int) -> Layout:
+def _best_with(view: View, style: Style, content: Content, room: Point, most: int) -> Layout:
     def on_one_line(marks: Marks) -> Layout:
-        blocks = Blocks(Pen(view, style, content, marks))
-        return Layout(blocks, folding.unfolded(blocks.nest, blocks.links, TIGHT), available)
+        return Layout(Blocks(Pen(view, style, content, marks)), room)
 
-    roomy = Marks(most=most)
-    ways = [roomy, roomy._replace(roomy=False), roomy._replace(roomy=False, inline=True)]
+    ways = [Marks(most=most), Marks(False, most=most), Marks(False, inline=True, most=most)]
     found = []
     for marks in ways:
         found.append(on_one_line(marks))
@@ -139,7 +137,7 @@ def _best_with(view: View, style: Style, content: Content, available: Point, mos
     if max(layout.text_size for layout in found) < COMFORTABLE:
         if view.shared:
             found += [on_one_line(marks._replace(repeated=True)) for marks in ways]
-        found += [folded for layout in found for folded in _folds(layout)]
+        found += [each for layout in found for each in _folds(layout)]
     return max(found, key=lambda layout: layout.merit)
 
 
@@ -148,10 +146,10 @@ def _folds(whole: Layout) -> Iterator[Layout]:
     if whole.spare[0] > whole.spare[1] or not whole.blocks.links:
         return
     along, across = whole.pen.style.turn(*whole.room)
-    plan, breaks = whole.folded.plan, Breaks(whole.folded, whole.blocks.links, TIGHT.across)
+    plan, breaks = whole.plan, Breaks(whole.plan, whole.blocks.links, TIGHT.across)
     # Even if every line were as broad as the whole, lines of this length would fill the room.
     length = min(plan.length, 1.3 * math.sqrt(plan.length * (plan.breadth + 30) * along / across))
-    guesses: list[tuple[float, folding.Lines]] = []
+    guesses: list[tuple[float, Lines]] = []
     while length > along * SIZE / AMPLE or not guesses:
         lines, longest, breadth = breaks.within(length := 0.88 * length)
         if not guesses or lines != guesses[-1][1]:
@@ -160,4 +158,4 @@ def _folds(whole: Layout) -> Iterator[Layout]:
             break
     tries = max(1, EFFORT // len(whole.blocks.links))
     for _, lines in sorted(guesses, key=lambda guess: -guess[0])[: min(tries, 4)]:
-        yield replace(whole, lines=lines).with_gaps(TIGHT)
+        yield replace(whole, lines=lines)

@@ -1,103 +1,90 @@
-"""Boxes around blocks. What a box holds is laid out first, and then placed as a single block."""
+"""Boxes around blocks. What a box holds is laid out first, and then placed as a single block.
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+Until then a box has the size of its title, which gets room where no line passes.
+"""
 
-from viz.graph.placing import Gaps, Link, Plan, place
-from viz.graph.strands import Block
-from viz.scene.shapes import Point
+from collections.abc import Hashable, Sequence
+from copy import copy
+
+from viz.graph.placing import Gaps, Plan, place
+from viz.graph.strands import Block, Kind, Link
 
 PADDING = 7
 
 
-@dataclass(eq=False)
-class Fence:
-    """A box, with room for a title beside what it holds, where no line passes."""
+def arrange(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps, depth: int = 0) -> Plan:
+    """`depth` boxes are around all of these blocks already."""
+    boxed = {block: block.boxes[depth] for block in blocks if len(block.boxes) > depth}
+    if not boxed:
+        return place(blocks, links, gaps)
+    insides = {box: _Inside(box) for box in dict.fromkeys(boxed.values())}
+    homes = {block: insides[box] for block, box in boxed.items()}
+    for block, inside in homes.items():
+        inside.blocks.append(block)
 
-    title: Point  # along and across
-
-
-Nest = Mapping[Block, tuple[Fence, ...]]  # the boxes around each block, outermost first
-Boxes = list[tuple[Fence, Block]]  # outer ones first, each with its block in the plan
-
-
-def arrange(nest: Nest, links: Sequence[Link], gaps: Gaps) -> tuple[Plan, Boxes]:
-    if not any(nest.values()):
-        return place(list(nest), links, gaps), []
-    insides: dict[Fence, _Inside] = {}
-    for block, fences in nest.items():
-        if fences:
-            insides.setdefault(fences[0], _Inside()).nest[block] = fences[1:]
-    homes = {block: insides[fences[0]] for block, fences in nest.items() if fences}
-
-    pieces: dict[Link, list[Link]] = {}
-    crossings: dict[Hashable, tuple[Link, Block | None, Block | None]] = {}
+    crossing = {}  # the links that do not stay in a box, with their pieces inside boxes
     for link in links:
         source, target = homes.get(link.tail), homes.get(link.head)
         if source and source is target:
             source.links.append(link)
-            continue
-        leaving = source.exit(link) if source else None
-        entering = target.entry(link) if target else None
-        ports = leaving.head if leaving else None, entering.tail if entering else None
-        ends = source.box if source else link.tail, target.box if target else link.head
-        new = Link(*ends, (link.tail, link.net))
-        between = crossings.setdefault(ports[1] or link, (new, *ports))[0]
-        pieces[link] = [piece for piece in (leaving, between, entering) if piece]
+        else:
+            crossing[link] = (
+                source.exit(link) if source else None,
+                target.entry(link) if target else None,
+            )
+    for inside in insides.values():
+        inside.arrange(gaps, depth + 1)
 
-    for fence, inside in insides.items():
-        inside.arrange(fence, gaps)
-    ports_at = {b: i.corner[1] + y for i in insides.values() for b, (_, y) in i.plan.spots.items()}
-    for between, exit, entry in crossings.values():
-        between.leaves = ports_at[exit] if exit else 0
-        between.arrives = ports_at[entry] if entry else 0
-    units = list(dict.fromkeys(homes[b].box if b in homes else b for b in nest))
-    plan = place(units, [between for between, _, _ in crossings.values()], gaps)
-
-    boxes: Boxes = []
-    for fence, inside in insides.items():
+    between = {}
+    for link, (out, into) in crossing.items():
+        tail, leaves = homes[link.tail].at(out.head) if out else (link.tail, 0)
+        head, arrives = homes[link.head].at(into.tail) if into else (link.head, 0)
+        between[link] = Link(tail, head, leaves, arrives, (link.tail, link.net), link.key)
+    units = dict.fromkeys(homes[block].box if block in homes else block for block in blocks)
+    plan = place(list(units), list(between.values()), gaps)
+    for inside in insides.values():
         along, across = plan.spots[inside.box]
-        include(plan, inside.plan, along + inside.corner[0], across + inside.corner[1])
-        boxes += [(fence, inside.box), *inside.boxes]
-    for link, parts in pieces.items():
-        plan.routes[link] = [point for piece in parts for point in plan.routes[piece]]
-    return plan, boxes
+        plan.include(inside.plan, along + inside.corner[0], across + inside.corner[1])
 
+    def route(link: Link) -> list[tuple[float, float]]:
+        pieces = (
+            [crossing[link][0], between[link], crossing[link][1]] if link in between else [link]
+        )
+        return [point for piece in pieces if piece for point in plan.routes[piece]]
 
-def include(plan: Plan, part: Plan, along: float, across: float) -> None:
-    """Add a part's blocks and routes to a plan, with its corner at this point."""
-    plan.crossings += part.crossings
-    plan.spots.update({block: (x + along, y + across) for block, (x, y) in part.spots.items()})
-    for link, route in part.routes.items():
-        plan.routes[link] = [(x + along, y + across) for x, y in route]
+    plan.routes = {link: route(link) for link in links}
+    return plan
 
 
 class _Inside:
     """What one box holds. Each net that crosses its border has a port there."""
 
-    def __init__(self) -> None:
-        self.nest: dict[Block, tuple[Fence, ...]] = {}
+    def __init__(self, box: Block) -> None:
+        self.box = copy(box)  # a box that is folded has a copy on each line
+        self.blocks: list[Block] = []
         self.links: list[Link] = []
-        self.box = Block(0, 0, 0, "box")  # its line is its upper edge
-        self._entries: dict[Hashable, Block] = {}
-        self._exits: dict[Hashable, Link] = {}
+        self._ports: dict[Hashable, Block] = {}
 
     def entry(self, link: Link) -> Link:
-        port = self._entries.setdefault((link.tail, link.net), Block(0, 1.5, 1.5, "entry"))
-        self.nest[port] = ()
-        self.links.append(Link(port, link.head))
+        self.links.append(Link(self._port(link, "entry"), link.head, key=link.key))
         return self.links[-1]
 
     def exit(self, link: Link) -> Link:
-        if (net := (link.tail, link.net)) not in self._exits:
-            self._exits[net] = Link(link.tail, Block(0, 1.5, 1.5), link.net)
-            self.nest[self._exits[net].head] = ()
-            self.links.append(self._exits[net])
-        return self._exits[net]
+        self.links.append(link._replace(head=self._port(link, "label")))
+        return self.links[-1]
 
-    def arrange(self, fence: Fence, gaps: Gaps) -> None:
-        self.plan, self.boxes = arrange(self.nest, self.links, gaps)
-        self.box.length = max(self.plan.length, fence.title[0]) + 2 * PADDING
-        self.corner = (self.box.length - self.plan.length) / 2, fence.title[1] + PADDING
-        self.box.below = self.corner[1] + self.plan.breadth + PADDING
-        self.box.columns = self.plan.columns
+    def _port(self, link: Link, kind: Kind) -> Block:
+        return self._ports.setdefault((link.tail, link.net), Block(0, 1.5, 1.5, kind))
+
+    def at(self, port: Block) -> tuple[Block, float]:
+        return self.box, self.corner[1] + self.plan.spots[port][1]
+
+    def arrange(self, gaps: Gaps, depth: int) -> None:
+        """The box grows from its title. Its line is its upper edge."""
+        box, plan = (
+            self.box,
+            arrange([*self.blocks, *self._ports.values()], self.links, gaps, depth),
+        )
+        box.length = max(plan.length, box.length) + 2 * PADDING
+        self.plan, self.corner = plan, ((box.length - plan.length) / 2, box.below + PADDING)
+        box.below += plan.breadth + 2 * PADDING

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,8 @@ class Outline:
     ) -> None:
         """A closed module hides its own weights, but for those that are `kept`."""
         self.graph, self.parts, self.closed, self.kept = graph, graph.parts, closed, set(kept)
-        self._into: dict[Vertex, list[Arc]] = {}
-        self._counts: dict[Vertex, int] = {}
-        self._inside: dict[Part, list[Step] | None] = {}
-        self._is_hidden: dict[Value, bool] = {}
+        self.into, self.count_out = cache(self._into), cache(self._count_out)
+        self._inside, self._is_private = cache(self._steps_inside), cache(self._only_owners_use)
 
     def with_closed(self, closed: Closed) -> "Outline":
         return Outline(self.graph, closed, self.kept)
@@ -57,29 +56,21 @@ class Outline:
     def around(self, vertex: Vertex) -> tuple[Part, ...]:
         return vertex.outer if isinstance(vertex, Part) else self.parts.around[vertex]
 
-    def into(self, vertex: Vertex) -> list[Arc]:
-        if vertex not in self._into:
-            arcs = self._crossing(vertex) if isinstance(vertex, Part) else self._feeding(vertex)
-            self._into[vertex] = list(arcs)
-        return self._into[vertex]
+    def _into(self, vertex: Vertex) -> list[Arc]:
+        return list(self._crossing(vertex) if isinstance(vertex, Part) else self._feeding(vertex))
 
     def out_of(self, vertex: Vertex) -> Iterator[Arc]:
         for head in dict.fromkeys(self.vertex(step.node) for step in self._leaving(vertex)):
             yield from (arc for arc in self.into(head) if arc.tail is vertex)
 
-    def count_out(self, vertex: Vertex) -> int:
-        if vertex not in self._counts:
-            leaving = self.out_of(vertex) if self.closed else self._leaving(vertex)
-            self._counts[vertex] = len(list(leaving))
-        return self._counts[vertex]
+    def _count_out(self, vertex: Vertex) -> int:
+        return len(list(self.out_of(vertex) if self.closed else self._leaving(vertex)))
 
     def local(self, arc: Arc) -> Any:
         """∂head/∂tail along this arc, or None where no single factor exists."""
         if not isinstance(arc.head, Part):
             return arc.steps[0].local
-        if arc.head not in self._inside:
-            self._inside[arc.head] = self._steps_inside(arc.head)
-        if (inside := self._inside[arc.head]) is None:
+        if (inside := self._inside(arc.head)) is None:
             return None
         return sum(step.contribution for step in inside if step.input is arc.source)
 
@@ -136,16 +127,17 @@ class Outline:
                 arcs[operand.node].steps += [operand.step] if operand.step else []
             elif self.vertex(operand.node) is not part and not self._hides(part, operand.node):
                 arcs[operand.node] = self._arc(operand, part)
-        yield from arcs.values()
+        for arc in arcs.values():
+            arc.steps.sort(key=lambda step: -self.graph.order[step.node])  # as the pass takes them
+            yield arc
 
     def _hides(self, part: Part, leaf: Value) -> bool:
+        return part.owns(leaf) and leaf not in self.kept and self._is_private(leaf)
+
+    def _only_owners_use(self, weight: Value) -> bool:
         """A weight that is drawn anyway keeps all its arcs, so that they add up to its total."""
-        if not part.owns(leaf) or leaf in self.kept:
-            return False
-        if leaf not in self._is_hidden:
-            users = (self.vertex(step.node) for step in self.graph.uses[leaf])
-            self._is_hidden[leaf] = all(isinstance(x, Part) and x.owns(leaf) for x in users)
-        return self._is_hidden[leaf]
+        users = (self.vertex(step.node) for step in self.graph.uses[weight])
+        return all(isinstance(x, Part) and x.owns(weight) for x in users)
 
 
 def is_number(operand: Operand) -> bool:

@@ -1,19 +1,20 @@
 """How names, numbers and arrays are written on one picture of a graph."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from autodiff import Value
 from viz.graph.cards import SIZE, Card, within, written
-from viz.graph.content import Content, Marks
 from viz.graph.grids import has_numbers, heat_map, numbers
 from viz.graph.views import View
 from viz.scene import Style, shorten, text_width
 from viz.scene.text import LIVE_NUMBER
 
+SHOWS = ("numbers", "formulas", "shapes", "derivatives")
 NAME_WIDTH, NAME_LINES = 130, 3
 WIDE, NARROW = 190, 90  # the widths at which a roomy and a compact line are broken
 BLANK = "_______"
@@ -23,13 +24,48 @@ FORWARD = {"LR": "{} ▸", "RL": "◂ {}", "TB": "▾ {}", "BT": "▴ {}"}
 BACKWARD = {"LR": "◂ {}", "RL": "{} ▸", "TB": "▴ {}", "BT": "▾ {}"}
 
 
+@dataclass(frozen=True)
+class Content:
+    """What the user asked to see."""
+
+    show: str = "numbers"
+    local: bool = False  # whether arcs show upstream × local
+    blanks: Collection[Value] = ()  # the nodes whose gradients are left to the reader
+    stepped: bool = False  # for a deck, whose sums grow and whose captions use every name
+    live: bool = False  # for a page whose numbers change, while nothing may move
+
+    def __post_init__(self) -> None:
+        if self.show not in SHOWS:
+            raise ValueError(
+                f"show must be one of {', '.join(map(repr, SHOWS))}, not {self.show!r}"
+            )
+
+    def grids(self, view: View) -> list[tuple[int, ...]]:
+        """The shapes of the arrays that are shown."""
+        shown = []
+        if self.show == "numbers":
+            shown = [*(arc.value for arc in view.arcs), *(x.data for x in view.graph.outputs)]
+        elif self.show == "derivatives":
+            shown = [view.outline.local(arc) for arc in view.arcs if arc.steps]
+        return [shape for shape in map(np.shape, shown) if shape]
+
+
+class Marks(NamedTuple):
+    """How tightly it is written."""
+
+    roomy: bool = True  # with pointers, and with sums and operands spelt out
+    inline: bool = False  # a value beside its gradient, not above it
+    repeated: bool = False  # a shared leaf at each of its uses
+    most: int = 48  # entries of an array that is written out in numbers
+
+
 class Pen:
     def __init__(self, view: View, style: Style, content: Content, marks: Marks) -> None:
         self.view, self.graph, self.style, self.colors = view, view.graph, style, style.colors
         self.content, self.marks = content, marks
         self.has_numbers = content.show == "numbers"
-        self.shows_gradients = self.has_numbers and content.tangent is None
-        self.slope_color = self.colors.gradient if content.tangent is None else self.colors.green
+        self.shows_gradients = self.has_numbers and self.graph.tangent is None
+        self.slope_color = self.colors.gradient if self.graph.tangent is None else self.colors.green
 
     def is_named(self, node: Value) -> bool:
         """An invented name is shown only where a caption or a formula may use it."""
@@ -50,8 +86,8 @@ class Pen:
         return [self.steady(written("value", self.pointed(self.style.number(x), FORWARD), color))]
 
     def tangent(self, node: Value) -> Card:
-        is_blank = node in self.content.blanks and node is not self.content.tangent
-        return self.slope(BLANK if is_blank else self.content.tangents[node], FORWARD)
+        is_blank = node in self.content.blanks and node is not self.graph.tangent
+        return self.slope(BLANK if is_blank else self.graph.tangents[node], FORWARD)
 
     def slope(self, x: Any, pointers: Any = BACKWARD, role: str = "gradient") -> Card:
         """A derivative of any kind: a number, an array or a text."""

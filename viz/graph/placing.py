@@ -8,11 +8,10 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from graphlib import TopologicalSorter
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
-from viz.graph.strands import Block, Hop, stack
+from viz.graph.strands import Block, Link, stack
 from viz.scene.shapes import Point
 
 HEAD = 8  # the length of an arrowhead
@@ -25,29 +24,25 @@ class Gaps(NamedTuple):
     across: float = 4
 
 
-@dataclass(eq=False, slots=True)
-class Link:
-    """A line. Links with the same tail and `net` run together for as long as they can."""
-
-    tail: Block
-    head: Block
-    net: Hashable = None
-    leaves: float = 0  # how far across from the line of its tail, if that is a box with ports
-    arrives: float = 0
-
-
 @dataclass
 class Plan:
-    length: float
-    breadth: float
-    columns: int
-    spots: dict[Block, Point]  # where each block starts along, and its line across
-    routes: dict[Link, list[Point]] = field(default_factory=dict)  # a bend joins two points
+    length: float = 0
+    breadth: float = 0
     crossings: int = 0
+    spots: dict[Block, Point] = field(default_factory=dict)  # its start along, and its line across
+    routes: dict[Link, list[Point]] = field(default_factory=dict)  # a bend joins two points
+    marks: dict[Block, str] = field(default_factory=dict)  # where it is folded, with their letters
+
+    def include(self, part: "Plan", along: float, across: float) -> None:
+        """Add the blocks and routes of a part, with its corner at this point."""
+        self.crossings += part.crossings
+        self.spots |= {block: (x + along, y + across) for block, (x, y) in part.spots.items()}
+        for link, route in part.routes.items():
+            self.routes[link] = [(x + along, y + across) for x, y in route]
 
 
 def place(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps) -> Plan:
-    """The links into a block are given in the order in which they should arrive."""
+    """The links into a block come before those out of it, in the order that they should arrive."""
     _assign_columns(blocks, links)
     hops_of = _hops(links)
     hops = list(dict.fromkeys(hop for pair in hops_of.values() for hop in pair))
@@ -60,7 +55,7 @@ def place(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps) -> Plan:
     for block in blocks:
         widths[block.first] = max(widths[block.first], block.length)
     for hop, (start, end) in ends.items():
-        needed = gaps.along + 2.4 * math.sqrt(abs(end - start)) + _head_room(hop)
+        needed = gaps.along + 2.3 * math.sqrt(abs(end - start)) + _head_room(hop)
         needed += BOX_ROOM * ("box" in (hop.tail.kind, hop.head.kind))
         gutters[hop.head.first] = max(gutters[hop.head.first], needed)
     rights = list(accumulate(gutter + width for gutter, width in zip(gutters, widths)))
@@ -70,8 +65,7 @@ def place(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps) -> Plan:
         spare = widths[block.first] - block.length
         after = 0 if block.kind == "leaf" else spare / 2  # a leaf stays beside its label
         spots[block] = rights[block.first] - after - block.length, across[block]
-    plan = Plan(rights[-1], breadth, sum(block.columns for block in _widest(blocks)), spots)
-    plan.crossings = _crossings(ends, {wire: across[wire] for wire in wires})
+    plan = Plan(rights[-1], breadth, _crossings(ends, wires, across), spots)
     for link, (*_, arrival) in hops_of.items():
         (along, line), head = spots[link.tail], link.head
         route = [(along + link.tail.length, line + link.leaves)]
@@ -87,40 +81,34 @@ def place(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps) -> Plan:
 
 def _assign_columns(blocks: Sequence[Block], links: Sequence[Link]) -> None:
     """Each block stands as late as it can: just before the first that uses it."""
-    users: dict[Block, list[Block]] = {block: [] for block in blocks}
-    for link in links:
-        users[link.tail].append(link.head)
-    behind: dict[Block, int] = {}
-    for block in TopologicalSorter(users).static_order():
-        behind[block] = max((behind[user] + 1 for user in users[block]), default=0)
+    behind = dict.fromkeys(blocks, 0)
+    for link in reversed(links):
+        behind[link.tail] = max(behind[link.tail], behind[link.head] + 1)
     last = max(behind[block] for block in blocks if block.kind != "entry")
     last += any(block.kind == "entry" for block in blocks)
     for block in blocks:
         block.first = block.last = 0 if block.kind == "entry" else last - behind[block]
 
 
-def _hops(links: Sequence[Link]) -> dict[Link, list[Hop]]:
+def _hops(links: Sequence[Link]) -> dict[Link, list[Link]]:
     """A link to the next column is one hop. A longer one hops onto a wire, and off it."""
-    onto: dict[tuple[Block, Hashable], Hop] = {}
+    wires: dict[Hashable, Block] = {}
     found = {}
     for link in links:
-        tail, head = link.tail, link.head
+        tail, head, leaves, arrives, net, _ = link
         if head.first == tail.last + 1:
-            found[link] = [Hop(tail, head, link.leaves, link.arrives)]
-            continue
-        if (tail, link.net) not in onto:
-            wire = Block(0, 1.5, 1.5, "wire", first=tail.last + 1)
-            onto[tail, link.net] = Hop(tail, wire, link.leaves, 0)
-        wire = onto[tail, link.net].head
-        wire.last = max(wire.last, head.first - 1)
-        found[link] = [onto[tail, link.net], Hop(wire, head, 0, link.arrives)]
+            found[link] = [Link(tail, head, leaves, arrives)]
+        else:
+            wire = wires.setdefault((tail, net), Block(0, 1.5, 1.5, "wire", first=tail.last + 1))
+            wire.last = max(wire.last, head.first - 1)
+            found[link] = [Link(tail, wire, leaves), Link(wire, head, 0, arrives)]
     return found
 
 
-def _ends(hops: Sequence[Hop], across: dict[Block, float]) -> dict[Hop, tuple[float, float]]:
+def _ends(hops: Sequence[Link], across: dict[Block, float]) -> dict[Link, Point]:
     """Where each hop starts and ends. Arrowheads share out the side of their gate."""
     ends = {h: (across[h.tail] + h.leaves, across[h.head] + h.arrives) for h in hops}
-    into: dict[Block, list[Hop]] = defaultdict(list)
+    into: dict[Block, list[Link]] = defaultdict(list)
     for hop in hops:
         if hop.head.kind == "gate":
             into[hop.head].append(hop)
@@ -131,26 +119,24 @@ def _ends(hops: Sequence[Hop], across: dict[Block, float]) -> dict[Hop, tuple[fl
         # With the room of those before it taken off, each tip need only be no higher than they.
         lowest = bottom - TIP_ROOM * (len(arriving) - 1)
         wanted = [min(max(ends[h][0] - n * TIP_ROOM, top), lowest) for n, h in enumerate(arriving)]
-        straight = min(range(len(wanted)), key=lambda n: abs(ends[arriving[n]][0] - across[gate]))
-        upper = list(accumulate(wanted[straight::-1], min))[:0:-1]
-        for n, tip in enumerate([*upper, *accumulate(wanted[straight:], max)]):
+        for n, tip in enumerate(accumulate(wanted, max)):
             ends[arriving[n]] = ends[arriving[n]][0], tip + n * TIP_ROOM
     return ends
 
 
-def _crossings(ends: dict[Hop, Point], wires: dict[Block, float]) -> int:
+def _crossings(ends: dict[Link, Point], wires: list[Block], across: dict[Block, float]) -> int:
     gutters: dict[int, list[Point]] = defaultdict(list)
     for hop, pair in ends.items():
         gutters[hop.head.first].append(pair)
     bends = {n for n, pairs in gutters.items() if any(abs(a - b) > 1 for a, b in pairs)}
-    for wire, line in wires.items():
+    for wire in wires:
         for n in bends.intersection(range(wire.first + 1, wire.last + 1)):
-            gutters[n].append((line, line))
+            gutters[n].append((across[wire], across[wire]))
     pairs = (pair for n in bends for pair in combinations(gutters[n], 2))
     return sum((a - c) * (b - d) < -1 for (a, b), (c, d) in pairs)
 
 
-def _head_room(hop: Hop) -> float:
+def _head_room(hop: Link) -> float:
     return HEAD if hop.head.kind == "gate" else 0
 
 
@@ -159,8 +145,3 @@ def _inset(block: Block, off_line: float) -> float:
     radius = min(block.radius, block.above, block.length / 2)
     beyond = min(abs(off_line) - block.above + radius, radius)
     return radius - math.sqrt(radius**2 - beyond**2) if beyond > 0 else 0
-
-
-def _widest(blocks: Sequence[Block]) -> list[Block]:
-    """Of each column, the block with the most columns inside it."""
-    return list({b.first: b for b in sorted(blocks, key=lambda b: b.columns)}.values())

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import autodiff
+import nn
 from autodiff import Rebuilt, Step, Value, is_foreign
 from viz.graph.foreign import Differences
 from viz.graph.groups import Parts
@@ -30,7 +31,11 @@ class Operand(NamedTuple):
 class Graph:
     """Everything behind some outputs. Several are added up, by nodes that are not drawn."""
 
-    def __init__(self, outputs: Outputs, seed: Any = None, needs_seed: bool = True) -> None:
+    def __init__(
+        self, outputs: Outputs, seed: Any = None, needs_seed: bool = True, tangent: Any = None
+    ) -> None:
+        """With a `tangent` x, `.tangents` has each ∂node/∂x, and `seed` is the way that x moves."""
+        seed, way, needs_seed = (seed, None, needs_seed) if tangent is None else (None, seed, False)
         outputs = _listed(outputs)
         given = _flat(outputs)
         self.rebuilt = rebuilt = Rebuilt(*given) if any(map(is_foreign, given)) else None
@@ -38,7 +43,11 @@ class Graph:
         if rebuilt and seed is None and is_foreign(outputs) and given[0].shape and rebuilt.has_run:
             seed = rebuilt.upstream[given[0]]  # the one that their backward() started from
         self.outputs = dict.fromkeys(given).keys()  # `in` a list would compare arrays by entry
-        seeds = _seeds(given, seed, not isinstance(outputs, list | tuple), needs_seed)
+        seeds = seed if isinstance(outputs, list | tuple) else [seed]
+        if seed is None:  # None stands for the 1 that a scalar starts from
+            seeds = [None if needs_seed else np.ones(out.shape) for out in given]
+        elif not isinstance(seeds, Sequence | np.ndarray) or len(seeds) != len(given):
+            raise ValueError(f"seed must list a gradient for each of the {len(given)} outputs")
         self.root: Value
         self.root, start = (given[0], seeds[0]) if len(given) == 1 else (_total(given, seeds), None)
         self.steps = steps = autodiff.steps(self.root, start)
@@ -57,8 +66,11 @@ class Graph:
         for step in steps:
             self.uses[step.input].append(step)
             self._steps_at[step.node].append(step)
+        self.arithmetic = cache(Step.arithmetic)  # which each view that is tried asks for
         self.differences = Differences(rebuilt, self.root, self.gradient) if rebuilt else None
         self.fault = self.differences.fault if self.differences else None
+        self.tangent = x = None if tangent is None else self.one(tangent, "tangent")
+        self.tangents = {} if x is None else autodiff.tangents(self.root, x, way)
 
     @cached_property
     def parts(self) -> Parts:
@@ -107,7 +119,9 @@ class Graph:
         return self.find(choice, option)[0]
 
     def find(self, choices: Any, option: str) -> list[Value]:
-        """The nodes that an option means: a Value, a name, or several of either."""
+        """The nodes that an option means: a Value, a name, a module's weights, or several."""
+        if isinstance(choices, nn.Module):
+            choices = [p for p in choices.parameters() if p in self.names] or choices.parameters()
         choices = self._ours(_listed(choices))
         if isinstance(choices, list | tuple | set | frozenset):
             return [node for choice in choices for node in self.find(choice, option)]
@@ -122,6 +136,8 @@ class Graph:
             return found
         if not isinstance(choices, Value):
             raise TypeError(f"{option} takes a Value or its name, not {choices!r}")
+        if choices not in self.names and choices.op and choices.op.name == "getitem":
+            return self.find(choices.inputs[0], option)  # an array is one node
         if choices not in self.names:
             raise ValueError(f"{option}: {self.names[self.root]} does not depend on {choices!r}")
         return [choices]
@@ -136,22 +152,12 @@ def _flat(outputs: Any) -> list[Any]:
     if isinstance(outputs, Value) or is_foreign(outputs):
         return [outputs]
     if not isinstance(outputs, list | tuple) or not outputs:
-        raise TypeError(f"expected a Value, or a list of Values, not {outputs!r:.60}")
+        hint = ". Call it, and pass the result or the loss." if callable(outputs) else ""
+        raise TypeError(f"expected a Value, or a list of Values, not {outputs!r:.60}{hint}")
     return [out for item in outputs for out in _flat(item)]
 
 
-def _seeds(outputs: list[Value], seed: Any, is_single: bool, is_needed: bool) -> list[Any]:
-    """A seed for each output. None stands for the 1 that a scalar starts from."""
-    if seed is None:
-        return [None if is_needed else np.ones(out.shape) for out in outputs]
-    if is_single:
-        return [seed]
-    if not isinstance(seed, Sequence | np.ndarray) or len(seed) != len(outputs):
-        raise ValueError(f"seed must list a gradient for each of the {len(outputs)} outputs")
-    return list(seed)
-
-
-def _total(outputs: list[Value], seeds: list[Any]) -> Value:
+def _total(outputs: list[Value], seeds: Any) -> Value:
     """The one number whose gradient gives each output its seed."""
     terms = []
     with autodiff.enable_grad():

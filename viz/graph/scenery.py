@@ -1,101 +1,80 @@
-"""Placed blocks as the shapes of a scene, with a legend below."""
+"""Placed blocks and links as the shapes of a scene."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from viz.graph.blocks import Blocks, Sign
-from viz.graph.cards import SIZE, Card
-from viz.graph.folding import Folded
+from viz.graph.cards import SIZE
 from viz.graph.nesting import PADDING
-from viz.graph.outline import Arc
-from viz.graph.placing import HEAD
+from viz.graph.placing import HEAD, Plan
 from viz.graph.strands import Block
-from viz.scene import Arrow, Box, Compass, Scene, Shape, Text, blend
+from viz.scene import Arrow, Box, Compass, Shape, Text, blend
 from viz.scene.shapes import Point
 
 GLOW = 2.8  # less than the gap between two blocks
 
 
-class Scenery:
-    def __init__(self, blocks: Blocks, folded: Folded, legend: Card, extent: Point) -> None:
-        self.blocks, self.folded, self.plan, self.legend = blocks, folded, folded.plan, legend
-        self.style, self.colors = blocks.pen.style, blocks.pen.colors
-        self.width, self.height = extent
-        own_width, own_height = self.style.turn(self.plan.length, self.plan.breadth)
-        self._compass = Compass(self.style, own_width, own_height)
-        self._left = (self.width - own_width) / 2
+def shapes_of(blocks: Blocks, plan: Plan, left: float) -> Iterator[Shape]:
+    """A line stops at each block on its way, so that its glow stays clear of their text."""
+    style, colors = blocks.pen.style, blocks.pen.colors
+    compass = Compass(style, *style.turn(plan.length, plan.breadth))
+    looks = {  # fill, outline, its width and its radius
+        "gate": (colors.panel, colors.ink, 1.4, 0),
+        "leaf": (colors.background, colors.ink, 1.4, 2),
+        "copy": (colors.background, colors.faint, 1.4, 2),
+        "closed": (blend(colors.purple, colors.background, 0.1), colors.purple, 2, 5),
+        "box": ("none", blend(colors.purple, colors.background, 0.55), 1.2, 8),
+        "label": (colors.panel, colors.faint, 1, 4),  # or its arc would read as a minus sign
+        "threaded": (colors.panel, "none", 0, 4),
+        "constant": (colors.background, colors.faint, 1, 4),
+    }
 
-    def scene(self) -> Scene:
-        shapes = [*self._boxes()]
-        for block, sign in self.blocks.signs.items():
-            shapes += self._sign(block, sign)
-        for arc in self.blocks.lines:  # over the boxes, whose glows would hide their heads
-            shapes += self._lines(arc)
-        shapes += self._marks()
-        shapes += self.legend.draw("legend", self.width / 2, self.height - self.legend.height / 2)
-        return Scene(self.width, self.height, shapes)
+    def point(along: float, across: float) -> Point:
+        x, y = compass.point(along, across)
+        return left + x, y
 
-    def _point(self, along: float, across: float) -> Point:
-        x, y = self._compass.point(along, across)
-        return self._left + x, y
+    def rectangle(block: Block) -> tuple[float, float, float, float]:
+        along, line = plan.spots[block]
+        centre = point(along + block.length / 2, line + (block.below - block.above) / 2)
+        return *centre, *style.turn(block.length, block.above + block.below)
 
-    def _rectangle(self, block: Block) -> tuple[float, float, float, float]:
-        along, line = self.plan.spots[block]
-        centre = self._point(along + block.length / 2, line + (block.below - block.above) / 2)
-        return (*centre, *self.style.turn(block.length, block.above + block.below))
-
-    def _boxes(self) -> Iterator[Shape]:
-        colors = self.colors
-        border = blend(colors.purple, colors.background, 0.55)
-        for fence, block in self.folded.boxes:
-            (part, title), (x, y, width, height) = self.blocks.titles[fence], self._rectangle(block)
-            yield Box(part.key, x, y, width, height, "none", border, 1.2, 8, glow=0)
-            left, top = x - width / 2 + PADDING * 0.8, y - height / 2 + 3
-            yield from title.draw(part.key, left + title.width / 2, top + title.height / 2)
-
-    def _lines(self, arc: Arc) -> Iterator[Arrow]:
-        """A line stops at each block on its way, so that its glow stays clear of their text."""
-        key, pieces = f"{self.blocks.view.arcs[arc]}/line", self.folded.pieces
-        links = [piece for link in self.blocks.lines[arc] for piece in pieces.get(link, [link])]
-        routes: list[list[Point]] = []
-        for link in links:
-            if routes and not link.tail.length:
-                routes[-1] += self.plan.routes[link]
-            else:
-                routes.append(list(self.plan.routes[link]))
-        is_dashed = not arc.steps
-        for route in routes:
-            curve = _curve(route)
-            points = [self._point(*point) for point in curve]
-            head = HEAD if route is routes[-1] else 0
-            curved = len(points) > 2
-            yield Arrow(key, points, self.colors.muted, 1.4, head, is_dashed, curved, glow=GLOW)
-
-    def _sign(self, block: Block, sign: Sign) -> Iterator[Shape]:
-        colors, rectangle = self.colors, self._rectangle(block)
-        fill, stroke, line, radius = {
-            "gate": (colors.panel, colors.ink, 1.4, block.radius),
-            "leaf": (colors.background, colors.ink, 1.4, 2),
-            "copy": (colors.background, colors.faint, 1.4, 2),
-            "closed": (blend(colors.purple, colors.background, 0.1), colors.purple, 2, 5),
-            "label": (colors.panel, "none", 0, 4),
-            "constant": (colors.background, colors.faint, 1, 4),
-        }[sign.look]
-        if sign.look == "label" and not sign.is_threaded:  # or its arc would read as a minus sign
-            stroke, line = colors.faint, 1
-        yield Box(sign.key, *rectangle, fill, stroke, line, radius, sign.is_cut, glow=GLOW)
-        if sign.is_threaded:
-            along, across = self.plan.spots[block]
-            ends = [self._point(along, across), self._point(along + block.length, across)]
+    boxes = (block for block in plan.spots if block.kind == "box")
+    for sign in (block for block in [*boxes, *blocks.all] if isinstance(block, Sign)):
+        (x, y, width, height), (fill, stroke, line, radius) = rectangle(sign), looks[sign.look]
+        glow = 0 if sign.look == "box" else GLOW
+        yield Box(
+            sign.key,
+            x,
+            y,
+            width,
+            height,
+            fill,
+            stroke,
+            line,
+            radius or sign.radius,
+            sign.is_cut,
+            glow=glow,
+        )
+        if sign.look == "threaded":
+            along, across = plan.spots[sign]
+            ends = [point(along, across), point(along + sign.length, across)]
             yield Arrow(f"{sign.key}/thread", ends, colors.muted, 1.4, 0, glow=0)
-        yield from sign.card.draw(sign.key, *rectangle[:2])
+        if sign.look == "box":  # its title stands in the corner
+            x -= (width - sign.card.width) / 2 - 0.8 * PADDING
+            y -= (height - sign.card.height) / 2 - 3
+        yield from sign.card.draw(sign.key, x, y)
 
-    def _marks(self) -> Iterator[Shape]:
-        for n, (block, text) in enumerate(self.folded.marks.items()):
-            x, y, width, height = self._rectangle(block)
-            key = f"mark{n}"
-            yield Box(key, x, y, width, height, self.colors.muted, line=0, radius=height, glow=0)
-            yield Text(f"{key}/name", x, y, text, SIZE, self.colors.background)
+    constant = {key for arc, key in blocks.view.arcs.items() if not arc.steps}
+    for link, route in plan.routes.items():  # over the signs, whose glows would hide their heads
+        key, points = f"{link.key}/line", [point(*each) for each in _curve(route)]
+        head, is_curved = HEAD if link.head.kind == "gate" else 0, len(points) > 2
+        yield Arrow(
+            key, points, colors.muted, 1.4, head, link.key in constant, is_curved, glow=GLOW
+        )
+    for n, (mark, letter) in enumerate(plan.marks.items()):
+        x, y, width, height = rectangle(mark)
+        yield Box(f"mark{n}", x, y, width, height, colors.muted, line=0, radius=height, glow=0)
+        yield Text(f"mark{n}/name", x, y, letter, SIZE, colors.background)
 
 
 def _curve(route: list[Point]) -> list[Point]:

@@ -1,40 +1,47 @@
 """The frames of a graph's deck: the values go forwards, and then the gradients come back."""
 
 from dataclasses import replace
+from functools import cache, partial
 
+import autodiff
 from autodiff import Step, Value
 from viz.graph.captions import arithmetic, fault_of, gradients_of, is_short, working
 from viz.graph.cards import SIZE, Card
-from viz.graph.close_ups import CloseUp
+from viz.graph.close_ups import can_show, close_up, product_of
 from viz.graph.groups import Part
+from viz.graph.labels import running_sum
 from viz.graph.layouts import LARGEST, Layout
 from viz.graph.outline import Arc, Vertex
-from viz.graph.pen import Pen
-from viz.graph.vertex_labels import running_sum
-from viz.scene import Frame, Scene
+from viz.graph.views import View
+from viz.scene import Frame, Scene, Style
 
 
 class Story:
     """The frames of one view. A frame's moment is the same in every view of the graph."""
 
-    def __init__(self, pen: Pen, forward: bool) -> None:
-        self.pen, self.view, self.graph = pen, pen.view, pen.graph
-        self.style, self.say = pen.style, pen.style.say
+    def __init__(self, view: View, style: Style, forward: bool) -> None:
+        self.view, self.graph, self.style, self.say = view, view.graph, style, style.say
         self.frames: list[Frame] = []
         self.close_ups: dict[str, Card] = {}
         keys = [*self.view.vertices.values(), *self.view.arcs.values()]
         self._hidden = {f"{key}/gradient" for key in keys}
-        self._sums: dict[str, str] = {}
+        self._sums: dict[str, Step] = {}  # the last step that each fork has added up
+        self._sums_then: list[dict[str, Step]] = []  # for each frame
         self._moment = 0
         if forward:
             self._forward()
         self._backward()
+        self.captions = [frame.caption for frame in self.frames]
 
     def on(self, layout: Layout) -> tuple[Scene, list[Frame]]:
         """The graph's scene, with each close-up in its place, and the frames of that."""
-        scene = layout.scene()
+        scene, written = layout.scene(), cache(partial(running_sum, layout.pen))
+        frames = [
+            replace(frame, texts={key: written(step) for key, step in sums.items()})
+            for frame, sums in zip(self.frames, self._sums_then)
+        ]
         if not self.close_ups:
-            return scene, self.frames
+            return scene, frames
         scale = min(layout.text_size, LARGEST) / SIZE
         width, height = max(layout.room[0] / scale, scene.width), layout.room[1] / scale
         height = max(height, scene.height)
@@ -49,17 +56,16 @@ class Story:
                 return replace(frame, hidden={*frame.hidden, *self.close_ups})
             return replace(frame, hidden=everything - set(frame.lit), lit=())
 
-        return Scene(width, height, shapes), list(map(staged, self.frames))
+        return Scene(width, height, shapes), list(map(staged, frames))
 
     def _add(self, caption: str, *lit: str) -> None:
-        hidden, sums = set(self._hidden), dict(self._sums)
-        self.frames.append(Frame(caption, hidden, lit=set(lit), texts=sums, moment=self._moment))
+        self.frames.append(Frame(caption, set(self._hidden), lit=set(lit), moment=self._moment))
+        self._sums_then.append(dict(self._sums))
 
-    def _close_up(self, product: CloseUp | None) -> None:
-        if product:
-            key = f"product{len(self.close_ups)}"
-            self.close_ups[key] = product.card(self.style)
-            self._add(product.caption(self.style), key)
+    def _close_up(self, node: Value, formula: str, result: str, is_backward: bool) -> None:
+        key = f"product{len(self.close_ups)}"
+        caption, self.close_ups[key] = close_up(node, formula, result, is_backward, self.style)
+        self._add(caption, key)
 
     def _forward(self) -> None:
         view = self.view
@@ -77,7 +83,9 @@ class Story:
                 self._moment = 1 + self.graph.order[vertex]
                 made = working(vertex, view, self.style)
                 self._add(self.say("backprop.made", working=made), *lit)
-                self._close_up(CloseUp.forward(vertex, self.graph.names, self.style))
+                if can_show(vertex):
+                    formula = autodiff.working(vertex, self.graph.names, self.style.digits).text
+                    self._close_up(vertex, formula, self.graph.names[vertex], is_backward=False)
 
     def _values(self, vertex: Vertex) -> list[str]:
         keys = self.view.vertices[vertex], *map(self.view.arcs.get, self.view.out_of[vertex])
@@ -111,7 +119,7 @@ class Story:
             self._start(shown)
 
         # The arcs of a closed group are done when its last step is.
-        last_steps = {arc.steps[-1]: arc for arc in self._in_order()}
+        last_steps = {arc.steps[-1]: arc for arc in view.arcs if arc.steps}
         for moment, step in enumerate(graph.steps, start=len(graph.nodes) + 3):
             if arc := last_steps.get(step):
                 self._moment = moment
@@ -120,14 +128,9 @@ class Story:
         leaves = [x for x in view.vertices if isinstance(x, Value) and x.op is None]
         done = f"{self.say('backprop.done')}  {gradients_of(graph, leaves, style)}"
         lit = [key for vertex, key in view.vertices.items() if vertex is graph.fault]
-        done = fault_of(graph, style) or done.rstrip()
-        self.frames.append(Frame(done, lit=lit, moment=len(graph.nodes) + len(graph.steps) + 3))
-
-    def _in_order(self) -> list[Arc]:
-        order = {step: n for n, step in enumerate(self.graph.steps)}
-        for arc in self.view.arcs:
-            arc.steps.sort(key=order.__getitem__)
-        return [arc for arc in self.view.arcs if arc.steps]
+        self._hidden, self._sums = set(), {}
+        self._moment = len(graph.nodes) + len(graph.steps) + 3
+        self._add(fault_of(graph, style) or done.rstrip(), *lit)
 
     def _start(self, ends: list[str]) -> None:
         graph = self.graph
@@ -152,12 +155,14 @@ class Story:
         if step.input in set(self.view.totalled(arc.tail)):
             self._so_far(tail, step)
         self._add(arithmetic(arc, view, self.style), key, tail)
-        if not isinstance(arc.head, Part) and step.node.shape and step.local is None:
-            self._close_up(CloseUp.backward(step, self.graph.derivative(step.input), self.style))
+        has_no_factor = not isinstance(arc.head, Part) and step.node.shape and step.local is None
+        if has_no_factor and (product := product_of(step)) is not None and can_show(product):
+            formula = step.whole(self.style.digits).text
+            self._close_up(product, formula, self.graph.derivative(step.input), is_backward=True)
 
     def _so_far(self, key: str, step: Step) -> None:
         """A fork shows its running sum, or, if that is a grid, its total once that is known."""
         if not step.input.shape:
-            self._sums[f"{key}/gradient"] = running_sum(self.pen, step)
+            self._sums[f"{key}/gradient"] = step
         if not step.input.shape or step is self.graph.uses[step.input][-1]:
             self._hidden.discard(f"{key}/gradient")

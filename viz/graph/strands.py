@@ -5,13 +5,13 @@ from top to bottom, packed, and then drawn towards those that they are linked to
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 ROUNDS = 4  # of drawing strands together
 
-Kind = Literal["gate", "leaf", "label", "box", "entry", "mark", "wire"]
+Kind = Literal["gate", "leaf", "label", "box", "entry", "wire"]
 
 
 @dataclass(eq=False, slots=True)
@@ -22,21 +22,22 @@ class Block:
     above: float
     below: float
     kind: Kind = "label"
+    boxes: tuple["Block", ...] = ()  # those around it, outermost first
     ordered: bool = False  # whether its inputs must keep their order, as those of a − b must
     radius: float = 0  # of its corners
-    columns: int = 1  # a box has columns of its own
     first: int = 0  # its column
     last: int = 0  # the same, but for a wire
 
 
-@dataclass(eq=False, slots=True)
-class Hop:
-    """A line across one gutter."""
+class Link(NamedTuple):
+    """A line. A hop is one that crosses a single gutter, for all the links that run that way."""
 
     tail: Block
     head: Block
-    leaves: float
-    arrives: float
+    leaves: float = 0  # how far across from the line of its tail, if that is a box with ports
+    arrives: float = 0
+    net: Hashable = None  # links with the same tail and net run together for as long as they can
+    key: str = ""  # of its arc
 
 
 @dataclass(eq=False, slots=True)
@@ -50,12 +51,12 @@ class Strand:
 
 Pulls = list[tuple[Strand, float]]  # how far below another strand a hop would be straight
 Lines = dict[Strand, float]
-Hops = dict[Block, list[Hop]]
+Hops = dict[Block, list[Link]]
 Strands = dict[Block, Strand]
 
 
 def stack(
-    blocks: Sequence[Block], hops: Sequence[Hop], gap: float
+    blocks: Sequence[Block], hops: Sequence[Link], gap: float
 ) -> tuple[dict[Block, float], float]:
     """Each block's line, and the breadth of them all."""
     into: Hops = {block: [] for block in sorted(blocks, key=lambda block: block.first)}
@@ -77,13 +78,12 @@ def stack(
 
 def _joined(into: Hops, out_of: Hops) -> Strands:
     """A block goes straight on from the one input that has the longest way behind it."""
-    depth: dict[Block, float] = {}
+    depth: dict[Block, int] = {}
     strands: Strands = {}
     taken: set[Block] = set()
     for block, hops in into.items():
         behind = [depth[hop.tail] for hop in hops]
-        depth[block] = max(behind, default=0) + (block.columns if block.kind != "wire" else 0)
-        depth[block] += 0.5 * (block.kind in ("entry", "mark"))  # from afar, unlike a leaf
+        depth[block] = max(behind, default=0) + (block.kind != "wire")
         longest = [hop for hop, far in zip(hops, behind) if far == max(behind)]
         hop = longest[0] if len(longest) == 1 or (longest and block.kind == "box") else None
         if hop and hop.tail not in taken and _goes_straight_on(hop, out_of[hop.tail]):
@@ -95,7 +95,7 @@ def _joined(into: Hops, out_of: Hops) -> Strands:
     return strands
 
 
-def _goes_straight_on(hop: Hop, leaving: list[Hop]) -> bool:
+def _goes_straight_on(hop: Link, leaving: list[Link]) -> bool:
     """Wires go round the main line. A fork to several labels stands midway between them."""
     at_end = [other for other in leaving if other.head.first == hop.tail.last + 1]
     main = [other for other in at_end if other.head.kind != "wire"] or at_end
@@ -112,10 +112,8 @@ def _ordered(strands: Strands, into: Hops, out_of: Hops) -> list[Strand]:
     for column in sorted(columns, reverse=True):
         forks = []
         for block in columns[column]:
-            if not into[block]:
-                continue
-            own = strands[block]
-            upper, lower = _sides(block, strands, into, order, placed)
+            own, hops = strands[block], into[block]
+            upper, lower = _sides(block, hops, [h for h in hops if strands[h.tail] is own])
             for side, hop in [*((0, hop) for hop in upper), *((1, hop) for hop in lower[::-1])]:
                 if (new := strands[hop.tail]) not in placed:
                     if len(out_of[hop.tail]) > 1:
@@ -131,31 +129,14 @@ def _ordered(strands: Strands, into: Hops, out_of: Hops) -> list[Strand]:
     return order
 
 
-def _sides(
-    block: Block, strands: Strands, into: Hops, order: list[Strand], placed: set[Strand]
-) -> tuple[list[Hop], list[Hop]]:
+def _sides(block: Block, hops: list[Link], straight: list[Link]) -> tuple[list[Link], list[Link]]:
     """The hops that reach a block from above, and those from below."""
-    hops, own = into[block], strands[block]
-    if len(hops) == 1:
-        return hops, []
-
-    def side(hop: Hop) -> int:
-        """An input that branches off a wire comes in on that wire's side."""
-        source = strands[hop.tail]
-        feeds = [strands[h.tail] for h in into[next(iter(source.offsets))]]
-        if len(feeds) != 1 or feeds[0] not in placed or feeds[0] is own or source is own:
-            return 0
-        return 1 if order.index(feeds[0]) > order.index(own) else -1
-
-    straight = next((hop for hop in hops if strands[hop.tail] is own), None)
     if block.kind == "box":
         hops = sorted(hops, key=lambda hop: hop.arrives)
-    elif not block.ordered:
-        if straight and len(hops) == 3:  # as a layer's input goes between its weights and bias
-            first, last = (hop for hop in hops if hop is not straight)
-            hops = [first, straight, last]
-        hops = sorted(hops, key=side)
-    middle = hops.index(straight) if straight else len(hops) // 2
+    elif straight and len(hops) == 3 and not block.ordered:
+        first, last = (hop for hop in hops if hop not in straight)
+        return [first], [last]  # as a layer's input goes between its weights and its bias
+    middle = hops.index(straight[0]) if straight else max(len(hops) // 2, 1)
     return hops[:middle], hops[middle:]
 
 
@@ -168,25 +149,16 @@ def _packed(order: list[Strand], gap: float) -> tuple[Lines, float]:
     breadth = max(top[s] + below[s] for s in order)
     bottom = _pushed(order, {s: breadth - below[s] for s in order}, down=False)
     lines = {s: (top[s] + bottom[s]) / 2 for s in order}
-    free = [s for s in order if bottom[s] - top[s] > 1e-6 and (s.inputs or s.users)]
-
-    def wanted(strand: Strand, pulls: Pulls) -> float:
-        line = sum([lines[other] + drop for other, drop in pulls]) / len(pulls)
-        return min(max(line, top[strand]), bottom[strand])
+    free = [s for s in order if bottom[s] - top[s] > 1e-6]
 
     for turn in range(2 * ROUNDS):  # at first all draw together, and then the leaves give way
-        for strand in free:
-            if pulls := strand.inputs + (strand.users if turn < ROUNDS else []):
-                lines[strand] = wanted(strand, pulls)
+        for s in free:
+            if pulls := s.inputs + (s.users if turn < ROUNDS else []):
+                wanted = sum([lines[other] + drop for other, drop in pulls]) / len(pulls)
+                lines[s] = min(max(wanted, top[s]), bottom[s])
         # Neither way of pushing leaves an overlap, so their mean has none.
         down, up = _pushed(order, lines, down=True), _pushed(order, lines, down=False)
         lines = {s: (down[s] + up[s]) / 2 for s in order}
-    for strand in [*free, *reversed(free)]:  # what room is left is used up, one by one
-        line = wanted(strand, strand.inputs or strand.users)
-        line = max([line, *(lines[upper] + apart for upper, apart in strand.over.items())])
-        lines[strand] = min(
-            [line, *(lines[lower] - apart for lower, apart in strand.under.items())]
-        )
     return lines, breadth
 
 

@@ -22,17 +22,15 @@ def trace_table(
     With `tangent=x` the last column is ∂node/∂x, of forward mode. `seed` is as in `graph`.
     """
     style = Style.of(options)
-    if tangent is None:
-        graph = Graph(root, seed)
+    graph = Graph(root, seed, tangent=tangent)
+    if graph.tangent is None:
         last = style.say("trace.adjoint", root=graph.names[graph.root])
         slopes = {node: graph.gradient(node) for node in graph.nodes}
         terms = {node: [x.whole() for x in graph.uses[node][: MOST_TERMS + 1]] for node in slopes}
     else:
-        graph = Graph(root, needs_seed=False)
-        x = graph.one(tangent, "tangent")
-        last = style.say("trace.tangent", x=graph.names[x])
-        slopes, moving = autodiff.tangents(graph.root, x, seed), graph.paths_from([x])
-        terms = {node: list(_carried(node, x, graph, moving, slopes)) for node in graph.nodes}
+        last = style.say("trace.tangent", x=graph.names[graph.tangent])
+        slopes, moving = graph.tangents, graph.paths_from([graph.tangent])
+        terms = {node: list(_carried(node, graph.tangent, graph, moving)) for node in graph.nodes}
 
     differences = graph.differences if tangent is None else None
     theirs = differences.rebuilt.grads if differences and differences.grads else None
@@ -51,9 +49,7 @@ def trace_table(
     return Table(headers, map(row, graph.nodes), **options)
 
 
-def _carried(
-    node: Value, x: Value, graph: Graph, moving: set[Value], slopes: dict[Value, Any]
-) -> Iterator[Any]:
+def _carried(node: Value, x: Value, graph: Graph, moving: set[Value]) -> Iterator[Any]:
     """Each input's tangent times its local derivative; None where no single factor exists."""
     for step in (operand.step for operand in graph.operands(node)):
         if step and step.input in moving and node is not x:
@@ -61,4 +57,4 @@ def _carried(
                 yield None
             else:
                 slope = f"∂{graph.names[step.input]}/∂{graph.names[x]}"
-                yield Quantity(slopes[step.input], slope) * step.written()
+                yield Quantity(graph.tangents[step.input], slope) * step.written()

@@ -99,15 +99,16 @@ class View:
 def near(
     outline: Outline,
     nodes: Iterable[Value],
-    depth: int,
+    depth: int = ALL,
     fan: int = ALL,
     paths: Collection[Value] = (),
-) -> View | None:
+    most: float = MOST_ARCS,
+) -> tuple[View, bool]:
     """What lies within `depth` arcs of some nodes, by at most `fan` arcs on each side of a vertex.
 
     Once it has gone back to an input it does not turn forwards again: the other uses of a shared
-    weight would crowd out all else. Given the nodes of some `paths`, it keeps to those. It gives
-    None as soon as it has found more than MOST_ARCS.
+    weight would crowd out all else. Given the nodes of some `paths`, it keeps to those. It stops
+    at a lesser depth, and says so, if it would have more than `most` arcs.
     """
 
     def first(arcs: Iterable[Arc]) -> Iterator[Arc]:
@@ -121,12 +122,18 @@ def near(
     while (frontier or ahead) and reached < depth:
         back = {arc for vertex in frontier for arc in first(outline.into(vertex))}
         onward = {arc for vertex in ahead for arc in first(outline.out_of(vertex))}
-        arcs |= back | onward
+        more = arcs | back | onward
         # A constant's arc carries no gradient, so it is counted only against a wider limit.
-        if len(arcs) > 2 * MOST_ARCS or sum(arc.tail is not None for arc in arcs) > MOST_ARCS:
-            return None
-        ahead = {arc.head for arc in onward}
+        if len(more) > 2 * most or sum(arc.tail is not None for arc in more) > most:
+            return View(outline, centres, arcs, reached), True
+        arcs, ahead = more, {arc.head for arc in onward}
         frontier = (ahead | {arc.tail for arc in back if arc.tail is not None}) - seen
         seen |= frontier
         reached += 1
-    return View(outline, centres, arcs, reached)
+    return View(outline, centres, arcs, reached), False
+
+
+def whole(outline: Outline) -> View | None:
+    """All of a graph, unless that is too much to lay out."""
+    view, is_too_much = near(outline, outline.graph.outputs)
+    return None if is_too_much else view

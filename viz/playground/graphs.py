@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import autodiff
 from autodiff import Formula, Quantity, Value
-from viz.graph.captions import note
-from viz.graph.content import Content
+from viz.graph.captions import about_leaf, note
 from viz.graph.fitting import Fitting
 from viz.graph.outline import Outline
-from viz.graph.panels import about_leaf
-from viz.graph.pen import Pen
+from viz.graph.pen import Content, Pen
 from viz.graph.reading import Graph
 from viz.graph.story import Story
 from viz.playground.quiz import Gradients, quizzed
@@ -27,22 +25,21 @@ def drawn(view: Stepped, root: Value, leaves: dict[str, Value], tangent: Value |
     style = replace(view.setting.style, size=(13, 5.8))
     if view.setting.narrow:
         style = replace(style, size=(5.4, 7), direction="TB")
-    if len(autodiff.nodes(root)) > MOST_NODES:
+    if len(nodes := autodiff.nodes(root)) > MOST_NODES:
         raise Refusal("graph", most=MOST_NODES)
-    graph, content = Graph(root), Content(stepped=True, live=True)
-    if tangent is not None and tangent in graph.names:
-        content = replace(content, tangent=tangent, tangents=autodiff.tangents(root, tangent))
-    layout, _ = Fitting(style, content, [], False).fitted(Outline(graph))
+    graph = Graph(root, tangent=tangent if tangent in set(nodes) else None)
+    fitting = Fitting(style, Content(stepped=True, live=True), captions=lambda _: [])
+    layout, _ = fitting.fitted(Outline(graph))
     pen, shown = layout.pen, layout.view
-    if content.tangent is None:
-        scene, frames = Story(pen, forward=True).on(layout)
+    if graph.tangent is None:
+        scene, frames = Story(shown, style, forward=True).on(layout)
     else:
         scene, frames = layout.scene(), list(_forward_mode(pen))
     view.step = min(view.step, len(frames) - 1)
     frame, detail = frames[view.step - 1 if view.step > 0 else -1], ""
 
     keys = {name: shown.vertices[leaf] for name, leaf in leaves.items() if leaf in shown.vertices}
-    if view.picked in keys and not view.step and content.tangent is None:
+    if view.picked in keys and not view.step and graph.tangent is None:
         about = about_leaf(leaves[view.picked], shown, style)
         frame, detail = replace(frame, caption=about.title, lit=about.lit), about.text
 
@@ -60,12 +57,12 @@ def drawn(view: Stepped, root: Value, leaves: dict[str, Value], tangent: Value |
 
 def _gradients(pen: Pen) -> Gradients:
     """On each arc, and on each node that adds several up."""
-    view, graph, content = pen.view, pen.graph, pen.content
+    view, graph = pen.view, pen.graph
     nodes = {key: x for vertex, key in view.vertices.items() for x in view.totalled(vertex)}
     arcs = {key: arc for arc, key in view.arcs.items() if arc.source is not None}
-    if content.tangent is not None:
+    if graph.tangent is not None:
         nodes = {key: arc.source for key, arc in arcs.items() if arc.source is not None} | nodes
-        found = {key: (_tangent(pen, x), content.tangents[x]) for key, x in nodes.items()}
+        found = {key: (_tangent(pen, x), graph.tangents[x]) for key, x in nodes.items()}
     else:
         found = {key: (graph.derivative(x), graph.gradient(x)) for key, x in nodes.items()}
         found = {key: pair for key, pair in found.items() if nodes[key] is not graph.root}
@@ -81,13 +78,13 @@ def _tangent(pen: Pen, node: Value) -> str:
 
 def _moving(pen: Pen) -> str:
     """The name of the variable that forward mode starts from."""
-    assert pen.content.tangent is not None
-    return pen.graph.names[pen.content.tangent]
+    assert pen.graph.tangent is not None
+    return pen.graph.names[pen.graph.tangent]
 
 
 def _forward_mode(pen: Pen) -> Iterator[Frame]:
     """Each node adds up local derivative × tangent over the arcs that arrive."""
-    view, graph, style, tangents = pen.view, pen.graph, pen.style, pen.content.tangents
+    view, graph, style, tangents = pen.view, pen.graph, pen.style, pen.graph.tangents
     x = _moving(pen)
     hidden = {f"{key}/gradient" for key in [*view.vertices.values(), *view.arcs.values()]}
 

@@ -351,3 +351,22 @@ def test_a_numpy_array_of_values_is_drawn_as_their_list():
     outputs = w * w[0]
     expected = viz.graph(list(outputs), highlight=list(w)).render("svg")
     assert viz.graph(outputs, highlight=w).render("svg") == expected
+
+
+@pytest.mark.parametrize("options", [{"decimals": 2}, {"decimals": 0}, {"digits": 1}])
+def test_no_option_rounds_a_constant_into_another_formula(options):
+    root = ad.weighted_sum([(Value(2) ** 2 + 1e-5).sqrt() * 365], [0.001])
+    picture = viz.graph(root, **options)
+    assert written(picture, "node/op") == ["( )²", "+1e−5", "√", "×365", "Σ"]
+    assert written(picture, "arc/constant") == ["×0.001"]
+
+
+def test_a_weight_is_chosen_as_in_a_network():
+    model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.Linear(2, 1))
+    loss, first = model([1, 2]).sum(), model[0]
+    for chosen, meant in [(first.weight[1, 0], first.weight), (first, first.parameters())]:
+        assert viz.graph(loss, highlight=chosen).frame == viz.graph(loss, highlight=meant).frame
+    with pytest.raises(ValueError, match="does not depend on"):
+        viz.graph(loss, highlight=nn.Linear(2, 2))
+    with pytest.raises(TypeError, match="Call it"):
+        viz.graph(model)

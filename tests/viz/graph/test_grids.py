@@ -186,3 +186,8 @@ def test_other_variables_in_sight_do_no_harm():
     x = pd.Series([1.0, 2.0])
     picture = drawn(lambda: (Value([3, 4]) @ x.to_numpy(), {"x": x, **others}))
     assert written(picture, "arc/constant/name") == ["x"]
+
+
+def test_an_image_of_one_channel_shows_its_numbers():
+    image = Value(np.arange(6).reshape(1, 1, 2, 3))
+    assert grid(viz.graph(image.sum()), "arc0/value").tolist() == image.data[0, 0].tolist()

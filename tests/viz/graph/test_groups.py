@@ -7,14 +7,15 @@ import viz
 from autodiff import Value
 from tests.viz.graph import courses, models
 from tests.viz.graph.looking import bounds, check, drawn, grid, holds, line, texts, written
-from viz.drawing import Box
 
 
 def inside(picture, title):
-    """The signs of the gates within the box of this title."""
-    boxes = {s.key: bounds(s) for s in picture.scene.shapes if isinstance(s, Box)}
-    [key] = [t.key.removesuffix("/title") for t in texts(picture, ".*/title") if t.text == title]
-    return [t.text for t in texts(picture, r"node\d+/op") if holds(boxes[key], bounds(t))]
+    """The signs of the gates within the box of this title, which a fold may divide."""
+    [key] = {t.key.removesuffix("/title") for t in texts(picture, ".*/title") if t.text == title}
+    boxes = [bounds(s) for s in picture.scene.shapes if s.key == key]
+    return [
+        t.text for t in texts(picture, r"node\d+/op") if any(holds(b, bounds(t)) for b in boxes)
+    ]
 
 
 def test_a_box_holds_the_nodes_that_were_made_inside():

@@ -1,19 +1,20 @@
-"""`graph`: the computation graph, with the value and the gradient on every arc."""
+"""`graph` has the value and the gradient on every arc, and `backprop` takes one arc to a slide."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from functools import cache
 from typing import Any, Unpack
 
-import autodiff
+from viz.deck import Deck
 from viz.graph.captions import fault_of, gradients_of, note
-from viz.graph.content import Content
 from viz.graph.dot import dot_source
 from viz.graph.fitting import Fitting
 from viz.graph.groups import Groups
 from viz.graph.layouts import Layout
 from viz.graph.outline import Outline
-from viz.graph.pages import Pages
+from viz.graph.pages import page
+from viz.graph.pen import Content
 from viz.graph.reading import Choice, Graph, Outputs
+from viz.graph.story import Story
 from viz.picture import Picture, diagram
 from viz.scene import Frame, Options, Scene, Style
 
@@ -50,18 +51,13 @@ def graph(
     is too small, groups close. Failing that, the graph is cut to what lies `around` one node (the
     highlighted one, or the root), and says so. `depth` sets how many arcs away a cut reaches.
     """
-    style, content = Style.of(options), Content(show, local)
-    if tangent is None:
-        whole = Graph(root, seed, needs_seed=show == "numbers")
-    elif local or show != "numbers":
+    if tangent is not None and (local or show != "numbers"):
         raise ValueError("tangent= shows numbers going forwards, so leave out local= and show=")
-    else:
-        whole = Graph(root, needs_seed=False)
-        x = whole.one(tangent, "tangent")
-        content = replace(content, tangent=x, tangents=autodiff.tangents(whole.root, x, seed))
-    if blanks is not False:
-        hidden = whole.nodes if blanks is True else whole.find(blanks, "blanks")
-        content = replace(content, blanks=set(hidden))
+    style, whole = Style.of(options), Graph(root, seed, show == "numbers", tangent)
+    hidden = (
+        whole.nodes if blanks is True else [] if blanks is False else whole.find(blanks, "blanks")
+    )
+    content = Content(show, local, set(hidden))
 
     sources = [] if highlight is None else whole.find(highlight, "highlight")
     paths = whole.paths_from(sources)
@@ -74,8 +70,8 @@ def graph(
     centres = (sources or faults)[:1] if around is None else [whole.one(around, "around")]
     can_grow = "size" not in options and around is None
     followed = paths if around is None else ()
-    fitting = Fitting(style, content, [caption], can_grow, centres, followed, depth)
-    kept = [*sources, *centres, *([] if content.tangent is None else [content.tangent])]
+    fitting = Fitting(style, content, lambda view: [caption], can_grow, centres, followed, depth)
+    kept = [*sources, *centres, *([] if whole.tangent is None else [whole.tangent])]
     layout, page_style = fitting.fitted(Outline(whole, whole.parts.chosen(collapse), kept))
 
     def staged(layout: Layout) -> tuple[Scene, list[Frame]]:
@@ -86,5 +82,35 @@ def graph(
 
     (scene, [frame]), remark = staged(layout), note(layout.view, style)
     picture = diagram(scene, page_style, frame, remark, lambda: dot_source(layout, frame))
-    picture.page = lambda: Pages(fitting, layout, staged).first()
+    picture.page = lambda: page(fitting, layout, staged)
     return picture
+
+
+def backprop(
+    root: Outputs,
+    *,
+    forward: bool = False,
+    show: str = "numbers",
+    local: bool = False,
+    collapse: bool | Groups | Collection[Groups] = False,
+    around: Choice | None = None,
+    depth: int | None = None,
+    seed: Any = None,
+    **options: Unpack[Options],
+) -> Deck:
+    """Slides on which the gradient travels back from `root`, with each arc's arithmetic.
+
+    With `forward`, the values travel first. The other options are those of `graph`. Groups close
+    until the graph fits the slide, and a graph that is cut steps through the arcs that it shows.
+
+    On the page (.html), a click on an arc shows its formula and a click on a leaf its paths.
+    A click on a group opens or closes it.
+    """
+    style, whole = Style.of(options), Graph(root, seed)
+    around = whole.fault if around is None else around
+    centres = [] if around is None else [whole.one(around, "around")]
+    story = cache(lambda view: Story(view, style, forward))
+    content = Content(show, local, stepped=True)
+    fitting = Fitting(style, content, lambda view: story(view).captions, False, centres, (), depth)
+    layout, _ = fitting.fitted(Outline(whole, whole.parts.chosen(collapse), centres))
+    return page(fitting, layout, lambda each: story(each.view).on(each))
