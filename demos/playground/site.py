@@ -56,7 +56,7 @@ def write_site(folder: Path) -> None:
                 if file := package.extractfile(f"package/{name}"):
                     (site / "pyodide" / name).write_bytes(file.read())
         with zipfile.ZipFile(site / "python.zip", "w") as archive:
-            for name, content in [*_wheels(scratch), *_ours()]:
+            for name, content in [*_wheels(scratch), *_ours(), *_fonts()]:
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
         precompile = (FOLDER / "precompile.js").read_text(encoding="utf-8")
         _run("node", [node, "--input-type=module"], site, precompile)
@@ -88,7 +88,10 @@ def _ours() -> Iterator[tuple[str, bytes]]:
         cases = [case.as_example() for case in Key(name, load(exercise.path, "exercise")).more]
         yield exercise.path.relative_to(ROOT).as_posix(), exercise.path.read_bytes()
         yield f"{SOLUTIONS.relative_to(ROOT).as_posix()}/{name}.json", json.dumps(cases).encode()
-    # The fonts that text is measured in go where they are looked for, without their packages.
+
+
+def _fonts() -> Iterator[tuple[str, bytes]]:
+    """Those that text is measured in go where they are looked for, without their packages."""
     latin, cjk = font_files()
     for path in (latin, latin.with_name("LICENSE_DEJAVU")):
         yield path.relative_to(latin.parents[4]).as_posix(), path.read_bytes()
