@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -58,6 +59,10 @@ class Key:
         with suppress(Exception), np.errstate(all="ignore"):
             return np.asarray(case.through(self.reference), float)
         return np.array(np.nan)
+
+    def cases(self) -> Iterator[Case]:
+        yield from self.examples
+        yield from self.more  # which take time to find, so only if they are reached
 
     @cached_property
     def more(self) -> list[Case]:

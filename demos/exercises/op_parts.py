@@ -38,7 +38,7 @@ class Answer:
         self.op, home = op, op.forward.__module__
         if home != self.work.__name__ or home.startswith(SOLUTIONS_PACKAGE):
             raise imported(name, home)
-        for case in self.key.examples + self.key.more:
+        for case in self.key.cases():
             with _trying(case):
                 got = case.through(op)
             if not case.agrees(got):
@@ -60,7 +60,7 @@ class Answer:
             raise Failure(f"{title} {how}. Work out its formula.")
 
         try:
-            for n, case in enumerate(key.examples + key.more if input in key.free else []):
+            for n, case in enumerate(key.cases() if input in key.free else []):
                 if wrong := _wrong_slope(op, case, input, n < len(key.examples)):
                     raise Failure(f"{title} is wrong{wrong}")
         except Exception:

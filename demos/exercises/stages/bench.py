@@ -92,8 +92,9 @@ class Bench:
             self.fail(otherwise, **options)
 
     def expect_value(self, name: str, x: Any) -> None:
-        advice = " Is a `return` missing?" if x is None else ""
-        self.expect(is_foreign(x), f"{name} should be a Value, but is {x!r:.60}.{advice}")
+        if not is_foreign(x):
+            advice = " Is a `return` missing?" if x is None else ""
+            self.expect(False, f"{name} should be a Value, but is {x!r:.60}.{advice}")
         self.expect(not is_foreign(x.data), f"{name}.data should be a number, but is a Value.")
 
     def expect_same(self, what: str, got: Any, expected: Any, advice: str = "") -> None:
