@@ -101,6 +101,18 @@ def fitting(vectorized: bool, scale: int) -> Callable[[], Any]:
     return work
 
 
+def fitting_batches(scale: int) -> Callable[[], Any]:
+    """Each batch is new, so nothing is gained from a processor that has learned the last one."""
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(2000 * scale, 64)), rng.integers(10, size=2000 * scale)
+
+    def work() -> None:
+        model = nn.Sequential(nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 10))
+        nn.fit(model, X, y, nn.cross_entropy, epochs=20, batch_size=128, progress=False)
+
+    return work
+
+
 def checking(scale: int) -> Callable[[], Any]:
     x = np.random.default_rng(0).normal(size=(10 * scale, 10))
     return partial(ad.check_op, ad.softmax, x)
@@ -171,6 +183,7 @@ def features() -> Iterator[Feature]:
     yield Feature("compiling", "2-16-16-1, 10 rows", partial(compiling, [16, 16, 1], 10))
     yield Feature("fit, MLP", "2-3-1, 2,000 epochs", partial(fitting, False))
     yield Feature("fit, arrays", "2-3-1, 2,000 epochs", partial(fitting, True))
+    yield Feature("fit, batches", "64-128-10, 2,000 rows, 20 epochs", fitting_batches)
     yield Feature("diagnose", "2-16-1, 200 steps", diagnosed)
     for suffix in (".png", ".svg", ".pdf", ".pptx", ".tex"):
         for kind in ("network", "graph"):

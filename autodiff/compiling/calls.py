@@ -26,6 +26,13 @@ def function_for(op: Op, types: tuple[Any, ...], shape: Any) -> Callable[..., An
     return call
 
 
+def masked(x: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """where(mask, x, 0). That branches on each entry, and takes ten times as long on a new mask."""
+    bits = mask.astype(np.int64 if x.itemsize == 8 else np.int32)
+    bits *= x.view(bits.dtype)  # as integers, since 0 × inf would be nan
+    return bits.view(x.dtype)
+
+
 def scalar_types(argument: Any) -> Any:
     """The NumPy type that a forward function expects in place of each Python number."""
     if type(argument) is list:

@@ -17,7 +17,7 @@ from ..op import Op
 from ..ops.logic import Flat
 from ..origins import is_ours
 from ..value import Value
-from .calls import function_for, scalar_types
+from .calls import function_for, masked, scalar_types
 from .listing import NAMES, Line, Listing
 from .pieces import are_ints, as_one_read
 from .plain import Replay
@@ -133,8 +133,9 @@ class Translator:
         if op is ops.sum and x.ndim == 2 and node.ndim == 1 and axis in (0, (0,)):
             ones = self.constant("ones", np.ones(len(x), x.dtype))
             return self.apply("{}.dot({})", ones, *node.operands)
-        if op is ops.where and node.arguments[1].ndim:  # the 0 of where(mask, grad, 0) may stay
-            return self.apply("{}({}, {}, {})", self.constant("where", np.where), *self.given(node))
+        if op is ops.where and _is_masking(node):
+            mask, kept, _ = self.given(node)
+            return self.apply("{}({}, {})", self.constant("masked", masked), kept, mask)
         return None
 
     def operator(self, node: Value, op: Replay) -> Line:
@@ -246,6 +247,13 @@ def _template(python: str, inputs: tuple[str, ...]) -> tuple[str, list[int]]:
 
 def _slots(items: Sequence[Any]) -> str:
     return ", ".join(["{}"] * len(items))
+
+
+def _is_masking(node: Value) -> bool:
+    """Whether it is where(mask, x, 0), as in the rule of relu, with a mask for each entry."""
+    (mask, x, _), other = node.arguments, node.operands[2]
+    is_zero = isinstance(other, np.floating) and str(other) == "0.0"
+    return is_zero and x.ndim > 0 and np.shape(mask) == node.shape and mask.dtype == bool
 
 
 def _is_whole(n: Any) -> bool:

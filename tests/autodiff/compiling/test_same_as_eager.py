@@ -107,6 +107,21 @@ def test_a_stack_of_weights_is_one_parameter():
     both(f, [a, b, c])
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("zero", [0, -0.0])
+def test_masking_keeps_and_drops_just_what_where_does(dtype, zero):
+    w = Value(np.ones((2, 3), dtype))
+
+    def f(mask, x):
+        return (w * ad.arctan2(ad.where(mask, x, zero), -1)).sum()  # which tells 0 from −0
+
+    compiled, x = ad.compile(f), dtype([-2, np.nan, np.inf])
+    for mask in np.array([[[1, 0, 0], [0, 0, 1]], [[0, 0, 1], [1, 0, 1]]], bool):
+        both(compiled, [w], mask, x)
+        both(compiled, [w], mask, np.repeat(x[None], 2, 0).T.copy().T)
+    assert compiled.source
+
+
 def add_in_place(w, x):
     same = x
     x += 1
