@@ -10,20 +10,14 @@ from typing import TYPE_CHECKING
 from autodiff import on_demand
 
 from .activations import Activation, ReLU, Sigmoid, Softmax, Tanh
-from .convolution import Conv2d, MaxPool2d
 from .cross_entropies import categorical_cross_entropy, cross_entropy
-from .dropout import Dropout
-from .embedding import Embedding
 from .inputs import as_array, scalars
 from .layers import Flatten, Linear, Sequential, linear
 from .losses import binary_cross_entropy, binary_cross_entropy_with_logits, mse_loss
 from .module import Module, Parameter, in_mode
 from .neurons import MLP, Layer, Neuron, has_array_form, weight_label
-from .normalization import BatchNorm1d, LayerNorm
 from .optimizers import SGD, Adam, Optimizer, RMSprop
-from .recurrent import LSTMCell, RNNCell
 from .students import student_data, student_network
-from .training import History, fit
 
 PYTORCHS = {
     "MSELoss": "nn.mse_loss(prediction, target)",
@@ -36,13 +30,27 @@ PYTORCHS = {
     "functional": "nn.mse_loss, autodiff.relu and so on",
 }
 
+# These load when they are first used, so that a script starts sooner.
 if TYPE_CHECKING:
     from .anatomy import Anatomy, Stage
+    from .convolution import Conv2d, MaxPool2d
+    from .dropout import Dropout
+    from .embedding import Embedding
+    from .normalization import BatchNorm1d, LayerNorm
+    from .recurrent import LSTMCell, RNNCell
     from .saving import load, save
-else:  # training needs neither, and starts sooner without them
-    __getattr__, __dir__ = on_demand(
-        globals(), {"anatomy": "Anatomy Stage", "saving": "load save"}, PYTORCHS
-    )
+    from .training import History, fit
+else:
+    __getattr__, __dir__ = on_demand(globals(), {
+        "anatomy": "Anatomy Stage",
+        "convolution": "Conv2d MaxPool2d",
+        "dropout": "Dropout",
+        "embedding": "Embedding",
+        "normalization": "BatchNorm1d LayerNorm",
+        "recurrent": "LSTMCell RNNCell",
+        "saving": "load save",
+        "training": "History fit",
+    }, PYTORCHS)  # fmt: skip
 
 # Pickles made by 0.1.0 name this module.
 sys.modules["nn.classes"] = sys.modules["nn.cross_entropies"]

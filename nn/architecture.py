@@ -20,7 +20,7 @@ from .convolution import Conv2d, MaxPool2d
 from .dropout import Dropout
 from .embedding import Embedding
 from .layers import Flatten, Linear, Sequential
-from .module import blank, modules_in
+from .module import blank
 from .neurons import MLP, Layer, Neuron
 from .normalization import BatchNorm1d, LayerNorm
 from .overriding import is_overridden
@@ -77,19 +77,6 @@ def describe(module: Any) -> Description:
 def is_label(holder: Any, name: Any) -> bool:
     """Whether the description has this attribute among its labels, so that it is no state."""
     return name in LABELS.get(type(holder), ())
-
-
-def is_pure(model: Any) -> bool:
-    """Whether a call is sure to change nothing, and to run none of its user's code."""
-    return _is_built_in(describe(model)) and not any(
-        isinstance(part, Dropout | BatchNorm1d) and part.training for part in modules_in(model)
-    )
-
-
-def _is_built_in(part: Description) -> bool:
-    if part["type"] == "custom" or part.get("activation", "").startswith("custom "):
-        return False
-    return all(map(_is_built_in, part.get("layers") or part.get("neurons") or []))
 
 
 def _name(activation: Op | Activation | None) -> str:

@@ -8,18 +8,16 @@ import numpy as np
 
 from autodiff import Array, Value
 
-from .architecture import is_pure
-from .encoding import copy_of
 from .module import Module
 from .optimizers import Optimizer
-from .state import State, changes_for, restore, state_of
+from .overriding import is_pure
 
 MOST = 100  # checkpoints in one run
 
 
 class Checkpoint(NamedTuple):
     weights: dict[Value, Array]
-    state: State  # such as a running mean, which a diverging run ruins too
+    state: dict[str, Any]  # such as a running mean, which a diverging run ruins too
 
 
 class Checkpoints:
@@ -62,14 +60,19 @@ class Checkpoints:
         )
 
     def restore_state(self, checkpoint: Checkpoint) -> None:
-        if places := checkpoint.state.keys() & self._state().keys():
+        if checkpoint.state:
+            from .state import changes_for, restore, state_of
+
+            places = checkpoint.state.keys() & state_of(self.model).keys()
             restore(self.model, changes_for(self.model, {x: checkpoint.state[x] for x in places}))
 
-    def _state(self) -> State:
-        return {} if self.is_pure or not isinstance(self.model, Module) else state_of(self.model)
-
     def _with(self, weights: dict[Value, Array]) -> Checkpoint:
-        state = {path: (key, copy_of(x)) for path, (key, x) in self._state().items()}
+        if self.is_pure or not isinstance(self.model, Module):
+            return Checkpoint(weights, {})
+        from .encoding import copy_of  # these bring in every kind of layer, which takes time
+        from .state import state_of
+
+        state = {path: (key, copy_of(x)) for path, (key, x) in state_of(self.model).items()}
         return Checkpoint(weights, state)
 
 

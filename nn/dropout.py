@@ -9,6 +9,8 @@ from .standard import StandardLayer, new_generator, number
 class Dropout(StandardLayer):
     """Zeroes each entry with probability `p`, and scales up the rest, until `eval()`."""
 
+    _changes_in_training = True
+
     def __init__(self, p: float = 0.5) -> None:
         self.p = number("p", p, most=1)
         self.rng = new_generator()  # its own, so that a saved model goes on with the same masks

@@ -38,6 +38,7 @@ class Module:
 
     input_columns: Columns = ()  # those of the DataFrame that it was fitted on
     training = True  # Dropout and BatchNorm1d go by this, and your own `forward` can too
+    _changes_in_training = False  # true of those two
 
     def __call__(self, *inputs: Any, **options: Any) -> Any:
         with Group(self):  # so that a picture can draw this call as one box

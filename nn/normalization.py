@@ -47,6 +47,8 @@ class BatchNorm1d(StandardLayer):
     It takes the shape (batch, features), or (batch, features, length).
     """
 
+    _changes_in_training = True
+
     def __init__(
         self,
         num_features: int,

@@ -7,6 +7,8 @@ from functools import lru_cache
 from types import FunctionType, MethodType
 from typing import Any
 
+from autodiff import Op
+
 from .module import Module
 
 
@@ -25,6 +27,19 @@ def is_overridden(module: Any) -> bool:
         elif callable(method):
             return True
     return False
+
+
+def is_pure(model: Any) -> bool:
+    """Whether a call is sure to change nothing, and to run none of its user's code."""
+    if not isinstance(model, Module):
+        return False
+    parts = [model, *(part for _, part in model.named_parts() if callable(part))]
+    return all(not x.is_users if isinstance(x, Op) else _is_pure_alone(x) for x in parts)
+
+
+def _is_pure_alone(part: Any) -> bool:
+    is_ours = type(part).__module__.startswith("nn.") and not is_overridden(part)
+    return is_ours and not (part.training and part._changes_in_training)
 
 
 @lru_cache  # a scalar network asks for each neuron and row

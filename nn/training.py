@@ -20,7 +20,6 @@ from .inputs import as_array
 from .layers import Linear, Sequential
 from .module import Module, check_count, in_mode, modules_in
 from .neurons import ScalarModule
-from .normalization import BatchNorm1d
 from .optimizers import Adam, Optimizer
 from .steps import Steps
 
@@ -103,7 +102,7 @@ def _shuffler(so_far: Any, seed: Any) -> Any:
 
 def _batch_ends(model: Any, rows: int, size: int) -> list[int]:
     """A last row by itself has no variance, so for batch norm it joins the batch before."""
-    is_lone = rows % size == 1 and any(isinstance(x, BatchNorm1d) for x in modules_in(model))
+    is_lone = rows % size == 1 and any(hasattr(x, "running_var") for x in modules_in(model))
     return [*range(size, rows - is_lone, size), rows]
 
 

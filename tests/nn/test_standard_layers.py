@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+from inspect import getmembers
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ each_case = pytest.mark.parametrize("case", CASES)
 
 
 def made(case):
-    return eval(case, dict(vars(nn)))
+    return eval(case, dict(getmembers(nn)))
 
 
 def an_input(case):
@@ -193,7 +194,7 @@ def test_dropout():
 )
 def test_refusals_name_their_cause(code, message):
     with pytest.raises((TypeError, ValueError, IndexError), match=message):
-        eval(code, {**vars(nn), "ones": np.ones})
+        eval(code, dict(getmembers(nn), ones=np.ones))
 
 
 def test_the_mode_reaches_every_part():

@@ -215,7 +215,7 @@ def test_a_short_run_loads_only_what_it_uses():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     tools = {f"autodiff.{name}" for name in ("checking", "diagnosing", "foreign", "stepping")}
     assert "autodiff.compiling" in loaded
-    assert not loaded & {"tqdm", "nn.saving", *tools}
+    assert not loaded & {"tqdm", "numpy.random", "nn.saving", "nn.convolution", *tools}
 
 
 @pytest.mark.parametrize("loss", ["mse_loss", "cross_entropy", "categorical_cross_entropy"])

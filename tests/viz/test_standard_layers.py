@@ -1,3 +1,5 @@
+from inspect import getmembers
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,10 @@ from tests.viz.graph.looking import check, texts
 
 @pytest.mark.parametrize("case", {case.split("(")[0]: case for case in CASES}.values())
 def test_a_layer_draws_open_and_as_one_box(case):
-    layer, x = eval(case, dict(vars(nn))), np.random.default_rng(0).integers(5, size=CASES[case])
+    layer, x = (
+        eval(case, dict(getmembers(nn))),
+        np.random.default_rng(0).integers(5, size=CASES[case]),
+    )
     out = layer(x if "Embed" in case else Value(x))
     L = (out[0] if "LSTM" in case else out).sum()
     opened, closed = viz.graph(L), viz.graph(L, collapse=True)
