@@ -85,7 +85,7 @@ class Blocks:
                 has_grid = vertex.shape and self.view.totalled(vertex)  # whose corners need room
                 sign.ordered, sign.radius = gates.keeps_order(vertex), 5 if has_grid else GATE / 2
         sign.kind = "gate" if arriving else "leaf"
-        sign.is_cut = self.view.left_out[vertex] > 0 and not copy_for
+        sign.is_cut = self.view.left_out(vertex) > 0 and not copy_for
         return sign
 
     def _tail(self, arc: Arc) -> Block:

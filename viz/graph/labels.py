@@ -25,7 +25,7 @@ def vertex_label(pen: Pen, vertex: Vertex) -> Card:
         cards, totals = [row([*cards, *totals])], []
     if isinstance(vertex, Value):
         totals += _theirs(pen, vertex)
-    if count := pen.view.left_out[vertex]:
+    if count := pen.view.left_out(vertex):
         more = pen.style.say("graph.more" if count > 1 else "graph.one_more", count=count)
         totals.append(written("more", more, pen.colors.muted))
     return column([*cards, *totals])

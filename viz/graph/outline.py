@@ -127,8 +127,8 @@ class Outline:
                 arcs[operand.node].steps += [operand.step] if operand.step else []
             elif self.vertex(operand.node) is not part and not self._hides(part, operand.node):
                 arcs[operand.node] = self._arc(operand, part)
-        for arc in arcs.values():
-            arc.steps.sort(key=lambda step: -self.graph.order[step.node])  # as the pass takes them
+        for arc in arcs.values():  # whose steps are put in the order of the pass
+            arc.steps.sort(key=lambda step: (-self.graph.order[step.node], step.arc))
             yield arc
 
     def _hides(self, part: Part, leaf: Value) -> bool:

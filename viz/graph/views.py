@@ -34,9 +34,9 @@ class View:
         self.out_of: dict[Vertex | None, list[Arc]] = defaultdict(list)
         for arc in in_order:
             self.out_of[arc.tail].append(arc)
-        self.left_out = {x: self._left_out(x) for x in vertices}  # arcs that are not shown
 
-    def _left_out(self, vertex: Vertex) -> int:
+    def left_out(self, vertex: Vertex) -> int:
+        """How many of its arcs are not shown."""
         arriving = len(self.outline.into(vertex)) - len(self.into[vertex])
         return arriving + max(self.outline.count_out(vertex) - len(self.out_of[vertex]), 0)
 
@@ -91,9 +91,9 @@ class View:
 
         return [part for part in parts if not part.kind or needs_box(part)]
 
-    @property
+    @cached_property
     def is_cut(self) -> bool:
-        return any(self.left_out.values())
+        return any(map(self.left_out, self.vertices))
 
 
 def near(
