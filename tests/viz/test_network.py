@@ -12,6 +12,7 @@ import autodiff
 import nn
 import viz
 from autodiff import number
+from tests.viz.graph.looking import texts as seen
 
 X, Y = nn.student_data()
 
@@ -42,7 +43,7 @@ def drawn(sizes, bias=True, **options):
 
 def texts(picture):
     """What the picture says, by key."""
-    return {t.get_label().removesuffix("/text"): t.get_text() for t in picture.figure.texts}
+    return {t.key.removesuffix("/text"): t.text for t in seen(picture)}
 
 
 def on_arcs(picture, part="gradient"):
@@ -52,8 +53,7 @@ def on_arcs(picture, part="gradient"):
 
 
 def lit_arcs(picture):
-    weights = [t for t in picture.figure.texts if t.get_label().endswith("/weight/text")]
-    return [text.get_text() for text in weights if text.get_alpha() == 1]
+    return [text.text for text in seen(picture, ".*/weight/text") if text.opacity == 1]
 
 
 @pytest.mark.parametrize("model", [nn.student_network(), nn.student_network().vectorized()])
@@ -150,7 +150,7 @@ def test_a_users_own_op_and_loss():
     model = nn.MLP.from_weights([[[2]], [[3]]], activation=leaky)
     picture = viz.network(model, -1, 0, lambda prediction, y: 0.5 * (prediction - y) ** 2)
     assert on_arcs(picture) == ["0.18", "0.12"]
-    assert any("leaky" in text.get_text() for text in picture.figure.texts)
+    assert any("leaky" in text.text for text in seen(picture))
 
 
 KOREAN = {"lang": "ko", "names": ["수업 참여 수", "프로젝트 시간", "기말 점수"]}
@@ -347,8 +347,10 @@ def test_bad_input_is_named(arguments, message):
 
 def test_a_classifier_says_which_loss_it_got():
     model, x = mlp([3, 4, 2], output="softmax"), [1, 2, 3]
-    assert texts(viz.network(model, x, [0, 1]))["loss/name"] == "MSE"
-    assert texts(viz.network(model, x, 1, nn.categorical_cross_entropy))["loss/name"] == "CE"
+    assert texts(viz.network(model, x, [0, 1]))["loss/name"] == "loss L\nMSE"
+    assert (
+        texts(viz.network(model, x, 1, nn.categorical_cross_entropy))["loss/name"] == "loss L\nCE"
+    )
     with pytest.raises(ValueError, match=r"pass loss=nn\.categorical_cross_entropy"):
         viz.network(model, x, 1)
     with pytest.raises(ValueError, match=r"pass loss=nn\.cross_entropy"):
@@ -357,13 +359,12 @@ def test_a_classifier_says_which_loss_it_got():
 
 def test_a_korean_classifier_names_its_loss_in_korean():
     picture = viz.network(mlp([3, 2]), [1, 2, 3], 1, nn.cross_entropy, lang="ko")
-    assert re.findall("[A-Za-z]{2,}", " ".join(t.get_text() for t in picture.figure.texts)) == []
+    assert re.findall("[A-Za-z]{2,}", " ".join(t.text for t in seen(picture))) == []
 
 
 def signs(picture):
     """The names on the arcs."""
-    found = picture.figure.texts
-    return [t.get_text() for t in found if re.fullmatch("arc.*/weight", t.get_label())]
+    return [t.text for t in seen(picture, "arc.*/weight")]
 
 
 @pytest.mark.parametrize("direction", ["LR", "RL", "TB", "BT"])
@@ -381,7 +382,7 @@ def test_a_users_labels_are_on_the_picture_and_in_its_caption():
     neuron.w[0].label, neuron.sum_label, neuron.output_label = "α", "net", "h"
     picture = viz.network(model, X[0], Y[0], neuron_gradients=True)
     assert signs(picture)[:2] == ["α", "w₁₂"]
-    assert {"h", "net", "∂L/∂h", "∂L/∂net"} <= {t.get_text() for t in picture.figure.texts}
+    assert {"h", "net", "∂L/∂h", "∂L/∂net"} <= {t.text for t in seen(picture)}
     caption = texts(viz.network(model, X[0], Y[0], highlight="α", focus="h"))["caption"]
     assert caption.startswith("∂L/∂α = ∂L/∂h × ")
 
@@ -414,7 +415,7 @@ def test_a_frozen_weight_has_no_gradient():
 
 @pytest.mark.parametrize("sizes", [[2, 3, 1], [30, 30, 2]])
 def test_decimals(sizes):
-    found = [t.get_text() for t in drawn(sizes, decimals=2).figure.texts]
+    found = [t.text for t in seen(drawn(sizes, decimals=2))]
     places = {len(x) for text in found for x in re.findall(r"\d\.(\d+)", text)}
     assert places == {2}
 

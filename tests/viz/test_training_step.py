@@ -8,6 +8,7 @@ import nn
 import viz
 from autodiff import number
 from tests.viz.equations import works_out
+from tests.viz.graph.looking import texts as seen
 
 X, Y = nn.student_data()
 
@@ -18,7 +19,7 @@ def deck():
 
 
 def texts(picture):
-    return {t.get_label().removesuffix("/text"): t.get_text() for t in picture.figure.texts}
+    return {t.key.removesuffix("/text"): t.text for t in seen(picture)}
 
 
 def true_lines(deck, digits):
@@ -44,11 +45,8 @@ def test_a_gradient_appears_on_its_turn_and_nothing_moves(deck, measure):
     places = {}
     for picture in (deck[0], deck[7], deck[turn], deck[-2], deck[-1]):
         measure(picture).check(18)
-        for text in picture.figure.texts:
-            if re.fullmatch("(arc|neuron|loss).*/text", text.get_label()):
-                assert (
-                    places.setdefault(text.get_label(), text.get_position()) == text.get_position()
-                )
+        for text in seen(picture, "(arc|neuron|loss).*/text"):
+            assert places.setdefault(text.key, (text.x, text.y)) == (text.x, text.y)
     assert len(places) > 40
 
 

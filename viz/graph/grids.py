@@ -1,6 +1,7 @@
 """An array as a small grid: of numbers, or of colours on a stated scale."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import ROUND_UP, Context
@@ -10,10 +11,11 @@ import numpy as np
 
 import autodiff
 from viz.graph.cards import SIZE, Card, column, row, written
-from viz.scene import LINE_HEIGHT, Box, Shape, Style, Text, blend, text_width
+from viz.scene import LINE_HEIGHT, Box, Polygon, Shape, Style, Text, blend, text_width
 
 MOST_ROWS, MOST_COLUMNS = 8, 6  # of numbers
 MOST_CELLS = 12  # of colour, along each side
+SHADES = 16  # of each sign; the cells of one shade are one shape, which keeps a page small
 CELL, MAP = 10, 54  # the side of a cell, unless the map would be larger than this
 
 
@@ -73,22 +75,22 @@ def heat_map(
 
     positive = colors.orange if color == colors.muted else color  # a constant's own is grey
 
-    def fill(cell: float) -> str:
-        if not math.isfinite(cell):
-            return colors.lit
-        hue = positive if cell > 0 else colors.muted
-        return blend(hue, colors.background, abs(cell) / scale if scale else 0)
-
     def draw(key: str, x: float, y: float) -> Iterator[Shape]:
-        key = f"{key}/{role}/grid"
-        for (i, j), cell in np.ndenumerate(cells):
-            at = x - width / 2 + (j + 0.5) * wide, y - height / 2 + (i + 0.5) * tall
-            yield Box(key, *at, wide, tall, fill(cell), line=0, radius=0, glow=0)
+        key, rings = f"{key}/{role}/grid", defaultdict(list)
+        xs = np.linspace(x - width / 2, x + width / 2, cells.shape[1] + 1).tolist()
+        ys = np.linspace(y - height / 2, y + height / 2, len(cells) + 1).tolist()
+        shades = np.where(np.isfinite(cells), np.round(cells / (scale or 1) * SHADES), np.inf)
+        for (i, j), shade in np.ndenumerate(shades):
+            (left, right), (top, bottom) = xs[j : j + 2], ys[i : i + 2]
+            rings[shade].append([(left, top), (right, top), (right, bottom), (left, bottom)])
+        for shade, each in rings.items():
+            hue = colors.lit if shade == np.inf else positive if shade > 0 else colors.muted
+            yield Polygon(key, each, blend(hue, colors.background, min(abs(shade) / SHADES, 1)))
         yield Box(key, x, y, width, height, "none", color, 0.8, 0, glow=0)
         if lit:
             pooled = [None if n is None else n * m // k for n, m, k in zip(lit, cells.shape, shape)]
             rows, columns = [tall] * len(cells), [wide] * cells.shape[1]
-            band = _band(key, x - width / 2, y - height / 2, columns, rows, pooled, style)
+            band = _band(key, xs[0], ys[0], columns, rows, pooled, style)
             yield replace(band, fill="none", stroke=colors.lit, line=2, radius=0)
 
     notes = [f"±{autodiff.number(scale, 2)}"]

@@ -18,7 +18,7 @@ def forked(name="x", **options):
 
 
 def shown(picture):
-    return {text.get_label(): text for text in picture.figure.texts}
+    return {text.key: text for text in texts(picture)}
 
 
 def test_captions_do_the_arithmetic():
@@ -42,13 +42,13 @@ def test_one_gradient_appears_on_each_slide_and_nothing_moves(measure):
     for picture in pictures:
         measure(picture).check(18)
         texts = shown(picture)
-        assert all(text.get_position() == last[key].get_position() for key, text in texts.items())
+        assert all((text.x, text.y) == (last[key].x, last[key].y) for key, text in texts.items())
         counts.append(sum(key.startswith("arc") and key.endswith("gradient") for key in texts))
     assert counts == [0, 0, 1, 2, 3, 4, 5, 6, 6]
 
 
 def test_a_fork_shows_its_running_sum():
-    sums = [shown(picture)["node0/gradient"].get_text() for picture in forked()[5:]]
+    sums = [shown(picture)["node0/gradient"].text for picture in forked()[5:]]
     assert sums == ["◂ 2", "◂ 2 + 3 = 5", "◂ 2 + 3 + 3 = 8", "◂ 2 + 3 + 3 = 8"]
 
 
@@ -72,7 +72,7 @@ def test_a_cut_deck_says_so_and_keeps_true_totals():
     x = Value(2, "x")
     deck = viz.backprop(sum(x * 1.0 for _ in range(1500)))
     assert len(deck) < 120
-    assert shown(deck[0])["note"].get_text().startswith("Cut to depth")
+    assert shown(deck[0])["note"].text.startswith("Cut to depth")
     assert deck.captions[-1].endswith("= 1500")
     assert "These paths have 4,499 arcs" in deck.html()
 

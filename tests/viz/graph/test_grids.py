@@ -10,14 +10,15 @@ import viz
 from autodiff import Value
 from tests.viz.graph import courses
 from tests.viz.graph.looking import check, drawn, grid, line, texts, written
-from viz.drawing import Box, Style, blend
+from viz.drawing import Polygon, Style, blend
 
 COLORS = Style().colors
 
 
 def cells(picture, key):
-    boxes = [s for s in picture.scene.shapes if isinstance(s, Box) and s.key == f"{key}/grid"]
-    return [box.fill for box in boxes if box.fill != "none"]
+    """Their colours, row after row."""
+    shades = [s for s in picture.scene.shapes if isinstance(s, Polygon) and s.key == f"{key}/grid"]
+    return [fill for _, fill in sorted((r[0][::-1], s.fill) for s in shades for r in s.rings)]
 
 
 def test_a_small_matrix_shows_its_numbers():

@@ -30,6 +30,7 @@ from tests.viz.graph.looking import (
 from viz.drawing import Arrow, Box
 
 SLIDE = (960, 540)
+LARGE = set(courses.ALL[:11]) - {courses.three_students, courses.matrix_mlp_with_decay}
 
 
 def marks(picture):
@@ -43,17 +44,13 @@ def arcs_of(picture):
 @pytest.mark.parametrize("make", courses.ALL + models.ALL, ids=lambda make: make.__name__)
 def test_a_course_graph_has_the_gradient_of_every_arc(make):
     picture, steps = drawn(make), ad.steps(make()[0])
-    check(picture)
+    check(picture, 14 if make in LARGE else 11)
     assert line(picture, "note") == ""
     assert picture.points == SLIDE or make not in courses.ALL[:11]
     keys = (re.match(r"(arc\d+)/gradient", shape.key) for shape in picture.scene.shapes)
     assert len({key[1] for key in keys if key}) == len(steps)
     scalars = [ad.number(step.contribution) for step in steps if not step.input.shape]
     assert sorted(written(picture, "arc/gradient")) == sorted(scalars)
-
-
-def test_most_course_graphs_are_large():
-    assert sum(smallest(drawn(make)) >= 14 for make in courses.ALL[:11]) >= 7
 
 
 def test_a_small_graph_stays_on_one_line_and_a_long_one_folds():
