@@ -36,7 +36,8 @@ def categorical_cross_entropy(prediction: Any, target: Any) -> Any:
 
 @op(symbol="softmaxCE")
 def softmax_ce(z: Array, y: Array) -> Array:
-    return 0 - weighted_total(log_softmax.forward(z), y) / _rows(z)
+    log_p, weight = _counted(log_softmax.forward(z), checked_targets(y, z))
+    return 0 - (weight * log_p).sum() / _rows(z)
 
 
 @softmax_ce.wrt("z")
@@ -55,8 +56,7 @@ def softmax_ce_dy(grad: Array, out: Array, z: Array, y: Array) -> Array:
 @op(symbol="CE")
 def categorical_ce(p: Array, y: Array) -> Array:
     check_probability(p, "a prediction", "For raw scores use cross_entropy.")
-    _check_targets(y, p)
-    counted, weight = _counted(p, y)
+    counted, weight = _counted(p, checked_targets(y, p))
     return 0 - (weight * np.log(counted)).sum() / _rows(p)
 
 
@@ -84,19 +84,11 @@ def one_hot_dy(grad: Array, out: Array, y: Array, *, classes: int) -> Array:
     return np.zeros(y.shape)  # an index has no slope
 
 
-@Flat  # so that `compile` can look past its checks, and share the softmax with the rule
-def weighted_total(x: Array, y: Array) -> Array:
-    """Σ yₖ xₖ, over all rows."""
-    _check_targets(y, x)
-    counted, weight = _counted(x, y)
-    return np.add.reduce(weight * counted)
-
-
 def _counted(x: Array, y: Array) -> tuple[Array, Array]:
     """The entries whose target is not 0, and those targets. In the rest, 0·ln 0 would be nan."""
     if y.ndim == x.ndim:
         return x[y != 0], y[y != 0]
-    return x.reshape(y.size, -1)[np.arange(y.size), y.ravel().astype(int)], 1
+    return x.ravel()[np.arange(0, x.size, x.shape[-1]) + y.ravel().astype(int)], 1
 
 
 def _as_rows(y: Array, scores: Array) -> Array:
@@ -111,7 +103,8 @@ def _each_row(grad: Array, scores: Array) -> Array:
     return grad / _rows(scores) if scores.ndim > 1 else grad
 
 
-def _check_targets(y: Array, scores: Array) -> None:
+@Flat  # so that `compile` can look past it, and share the softmax with the rule
+def checked_targets(y: Array, scores: Array) -> Array:
     if y.ndim == scores.ndim:
         check_probability(y, "a target", "Class indices come one to a row of predictions.")
         totals = y.sum(axis=-1)
@@ -121,11 +114,12 @@ def _check_targets(y: Array, scores: Array) -> None:
                 f"each row of targets must add up to 1, but one adds up to {found:g}. "
                 "For separate yes-or-no answers use binary_cross_entropy."
             )
-    elif np.count_nonzero(wrong := (y < 0) | (y >= scores.shape[-1]) | (y != np.floor(y))):
+    elif np.count_nonzero(wrong := y != np.minimum(np.floor(abs(y)), scores.shape[-1] - 1)):
         raise ValueError(
             f"a class is a whole number from 0 to {scores.shape[-1] - 1}, "
             f"but one is {np.extract(wrong, y)[0]:g}"
         )
+    return y
 
 
 def _is_one_output_for_each_row(prediction: Any) -> bool:

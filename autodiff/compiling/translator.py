@@ -42,7 +42,7 @@ class Translator:
         self.parameters: list[Value] = []
         self.lines: dict[Value, Line] = {}
         self.function_for = cache(function_for)  # calls of one kind share a function
-        self.constants: dict[Any, Line] = {}
+        self.arrays: dict[Any, np.ndarray] = {}
 
     def line_of(self, root: Value) -> Line:
         self.translate(root)
@@ -67,11 +67,13 @@ class Translator:
         if isinstance(op, Replay) and op.python:
             return self.operator(node, op)
         if isinstance(op, Replay) or not is_ours(op.forward):  # it may do anything
-            return self.call(node, op, held_to=node.shape)
+            return self.call(node, op, None if type(op.forward) is np.ufunc else node.shape)
         if op in (ops.getitem, pick) and node.arguments[0].ndim:
             return self.indexing(node)
         if op is cast and node.dtype == float:
             return self.apply("{}.astype(float)" if node.shape else "float({})", *node.operands)
+        if op is cast and node.shape:
+            return self.apply("{}.astype({})", *node.operands, node.dtype.name)
         if node.shape and (line := self.quicker(node, op)):
             return line
         if node.shape or np.ndarray in map(type, flat(node.arguments)):
@@ -111,8 +113,7 @@ class Translator:
             return self.apply("slice({}, {}, {})", x.start, x.stop, x.step)
         if isinstance(x, np.floating | np.bool):
             x = x.item()
-        text = repr(x) if type(x) in LITERALS else self.listing.provide("constant", x)
-        return self.listing.add(text)
+        return self.listing.add(repr(x)) if type(x) in LITERALS else self.constant("constant", x)
 
     # The ways to write an op
 
@@ -126,10 +127,9 @@ class Translator:
         if op is ops.matmul and x.ndim == node.arguments[1].ndim == 2:
             return self.apply("{}.dot({})", *self.given(node))
         if op is ops.relu:
+            maximum = self.constant("maximum", np.maximum)
             zeros = self.constant("zeros", np.zeros_like(x))
-            return self.apply(
-                "{}({}, {})", self.constant("maximum", np.maximum), *node.operands, zeros
-            )
+            return self.apply("{}({}, {})", maximum, *node.operands, zeros)
         if op is ops.sum and x.ndim == 2 and node.ndim == 1 and axis in (0, (0,)):
             ones = self.constant("ones", np.ones(len(x), x.dtype))
             return self.apply("{}.dot({})", ones, *node.operands)
@@ -227,11 +227,10 @@ class Translator:
         return lines[0] if text == "{}" else self.listing.add(text, lines)
 
     def constant(self, name: str, x: Any) -> Line:
-        """A function or an array that the program can use, once for each layout."""
-        key = (name, x.shape, x.dtype, x.strides) if type(x) is np.ndarray else x
-        if key not in self.constants:
-            self.constants[key] = self.listing.add(self.listing.provide(name, x))
-        return self.constants[key]
+        """A function or an object that the program can use. Equal arrays are one."""
+        if type(x) is np.ndarray:
+            x = self.arrays.setdefault((x.shape, x.dtype, x.strides, x.tobytes()), x)
+        return self.listing.add(self.listing.provide(name, x))
 
     def apply(self, text: str, *items: Any) -> Line:
         """`text` with an item in each {}."""

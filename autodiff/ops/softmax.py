@@ -14,25 +14,23 @@ def _has_short_rows(x: Array, axis: Axis) -> bool:
     return x.ndim == 2 and axis in (1, -1) and 0 < 4 * x.shape[1] < len(x)
 
 
-# As ops, these two let `compile` look into softmax and log_softmax, and find what they share.
-@Flat
+@Flat  # as an op, it lets `compile` look into softmax and log_softmax, and find what they share
 def largest(x: Array, axis: Axis) -> Array:
     if _has_short_rows(x, axis):
         return np.maximum.reduce(x.T.copy())[:, None]
     return np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf)
 
 
-@Flat
-def total(x: Array, axis: Axis) -> Array:
+def _total(x: Array, axis: Axis) -> Array:
     if _has_short_rows(x, axis):
-        return x.dot(np.ones((x.shape[1], 1), x.dtype))
+        return x @ np.ones((x.shape[1], 1), x.dtype)
     return x.sum(axis, keepdims=True)
 
 
 @op
 def softmax(x: Array, *, axis: Axis = -1) -> Array:
     e = np.exp(x - largest(x, axis))
-    return e / total(e, axis)
+    return e / _total(e, axis)
 
 
 @softmax.wrt("x")
@@ -43,7 +41,7 @@ def softmax_dx(grad: Array, out: Array, x: Array, *, axis: Axis) -> Array:
 @op
 def log_softmax(x: Array, *, axis: Axis = -1) -> Array:
     shifted = x - largest(x, axis)
-    return shifted - np.log(total(np.exp(shifted), axis)) if x.size else x
+    return shifted - np.log(_total(np.exp(shifted), axis)) if x.size else x
 
 
 @log_softmax.wrt("x")

@@ -137,7 +137,7 @@ NOT_IN_NUMPY = {
 }
 
 
-INNER = {"scatter_all", "pick", "largest", "total", "weighted_total"}  # only other ops call these
+INNER = {"scatter_all", "pick", "largest", "checked_targets"}  # only other ops call these
 
 
 @pytest.mark.parametrize("name", sorted(FLAT.keys() - INNER))
