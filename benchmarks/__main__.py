@@ -11,7 +11,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its 
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-from benchmarks import features, peers, phases, problems  # noqa: E402
+from benchmarks import features, peers, phases, problems, timing  # noqa: E402
 
 
 def duration(seconds: float) -> str:
@@ -36,7 +36,7 @@ def wanted(title: str) -> bool:
 
 def ratios() -> None:
     """The table of docs/performance.md, and under it the targets."""
-    header("work", "arcgrad", "peers", "ratio", "NumPy by hand")
+    header("work", "arcgrad", "fastest peer", "ratio", "NumPy by hand")
     verdicts = []
     for race in peers.races():
         lines = [line for line in race.rows if wanted(f"ratios {line.title}")]
@@ -44,7 +44,8 @@ def ratios() -> None:
         for title, ours, others, target, limit in lines:
             ranked = sorted(others, key=times.__getitem__)
             ratio = times[ranked[0]] / times[ours]
-            theirs = ", ".join(f"{x.split('.')[0]} {duration(times[x])}" for x in ranked)
+            shown = ranked if target and race.measure is timing.scripts else ranked[:1]
+            theirs = ", ".join(f"{x.split('.')[0]} {duration(times[x])}" for x in shown)
             by_hand = duration(times[limit]) if limit else ""
             row(title, duration(times[ours]), theirs, f"{ratio:.3g}×", by_hand)
             if target:

@@ -22,10 +22,19 @@ from ..origins import is_library, module_of
 from ..value import Value, holds_value
 
 BINARY = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"}
-BINARY |= {"pow": "**", "matmul": "@", "and": "&", "or": "|", "xor": "^"}
+BINARY |= {
+    "pow": "**",
+    "matmul": "@",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "lshift": "<<",
+    "rshift": ">>",
+}
 COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 UNARY = {"neg": "-{}", "invert": "~{}", "abs": "abs({})"}
 METHODS = "sum prod mean var std max min clip dot reshape transpose"
+CONSTANTS = (np.ndarray, np.generic, int, float, list, tuple, str, type, np.dtype, type(None))
 
 
 class Plain(Value):
@@ -77,15 +86,17 @@ class Replay(Flat):
 
     def nodes(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
         """The node for the result, or one for each if there are several, as from np.split."""
-        operands = tuple(list(x) if type(x) is tuple and holds_value(x) else x for x in args)
-        operands = tuple(
-            each(lambda x: x if isinstance(x, Value) else frozen(x), x) for x in operands
-        )
+        if holds_value([*kwargs.values()]):  # only operands can be nodes
+            return self._unnamed(len(args), [*kwargs]).nodes((*args, *kwargs.values()), {})
+        operands = tuple(map(_operand, args))
         arguments = tuple(each(_real, x) for x in operands)
         out = self.run(arguments, kwargs)
         if isinstance(out, list | tuple):
             return type(out)(self._part(i).nodes(args, kwargs) for i in range(len(out)))
         return as_plain(self.record(data_for(out), operands, arguments, kwargs), like=out)
+
+    def _unnamed(self, n: int, keys: list[str]) -> "Replay":
+        return Replay(self.name, lambda *x: self.forward(*x[:n], **dict(zip(keys, x[n:]))))
 
     def _part(self, i: int) -> "Replay":
         return Replay(self.name, lambda *args, **kwargs: self.forward(*args, **kwargs)[i])
@@ -111,6 +122,12 @@ def has_other_than_floats(x: Any) -> bool:
     return isinstance(x, list | tuple) and any(map(has_other_than_floats, x))
 
 
+def _operand(x: Any) -> Any:
+    if not holds_value(x):
+        return frozen(x)
+    return x if isinstance(x, Value) else list(map(_operand, x))
+
+
 def _real(x: Any) -> Any:
     """What would have been in its place. A rule is only ever given NumPy's numbers."""
     if not isinstance(x, Value):
@@ -119,15 +136,14 @@ def _real(x: Any) -> Any:
 
 
 def _are_plain(args: tuple[Any, ...]) -> bool:
-    kinds = np.ndarray | np.generic | int | float | tuple | str | None
     return all(
-        type(x) is Plain or (isinstance(x, kinds) and not holds_value(x)) for x in flat(args)
+        type(x) is Plain or (isinstance(x, CONSTANTS) and not holds_value(x)) for x in flat(args)
     )
 
 
 def _is_for_numpy(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool:
-    is_simple = "out" not in kwargs and not holds_value([*kwargs.values()])
-    return is_simple and has_other_than_floats(args) and _are_plain(args)
+    given = (*args, *kwargs.values())
+    return "out" not in kwargs and has_other_than_floats(given) and _are_plain(given)
 
 
 # Each operator and method chooses between the two

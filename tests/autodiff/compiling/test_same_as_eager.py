@@ -27,6 +27,9 @@ INTEGERS = {
     "as_array gives floats": lambda w, i: w * (nn.as_array(i) - 99),
     "masks as floats": lambda w, i: w * ad.add(i > 1, i > 2),
     "clip": lambda w, i: w * Value([1, 2, 4])[np.clip(i, 0, 2)],
+    "keywords": lambda w, i: w * Value([1, 2, 4])[np.clip(i, a_min=i % 2, a_max=2)],
+    "nested constants": lambda w, i: w * Value([1, 2])[np.hstack([i % 2, [0, 1]])],
+    "shift": lambda w, i: w * (i << 5),
     "wide constant": lambda w, i: w * (i * np.int64(200)),
 }
 
