@@ -71,9 +71,8 @@ class Blocks:
         is_slim = self.marks.inline and not self.upright
         if isinstance(vertex, Value) and not vertex.op:
             key, look = (f"{key}/{copy_for}", "copy") if copy_for else (key, "leaf")
-            sign = self._add(
-                key, card, look, boxes, (8, 0 if is_slim and card.height < GATE else 5)
-            )
+            is_line = is_slim and card.height < GATE
+            sign = self._add(key, card, look, boxes, (8, 0 if is_line else 5))
         else:
             look = "closed" if isinstance(vertex, Part) else "gate"
             sign = self._add(key, card, look, boxes, (10, 2) if is_slim else (12, 6))
@@ -112,9 +111,7 @@ class Blocks:
         key, boxes, stops = self.view.arcs[arc], head.boxes, [tail]
         if arc.tail is not None:
             # A lone arc's label stands between two boxes. Those of a fork stand where they end.
-            is_lone = all(
-                x is arc or x.source is not arc.source for x in self.view.out_of[arc.tail]
-            )
+            is_lone = sum(x.source is arc.source for x in self.view.out_of[arc.tail]) == 1
             stops.append(self._label(arc, _shared(tail.boxes, boxes) if is_lone else boxes))
         if arc.factor is not None:
             card = labels.factor_label(self.pen, arc)
@@ -139,9 +136,8 @@ class Blocks:
             sign.above = upper.height + CLEARANCE / 2
             sign.below = card.height - sign.above
             return sign
-        return self._add(
-            key, card, "label", boxes, (10 if self.marks.roomy or self.upright else 8, 0)
-        )
+        padding = 10 if self.marks.roomy or self.upright else 8
+        return self._add(key, card, "label", boxes, (padding, 0))
 
 
 def _shared(*nests: Boxes) -> Boxes:

@@ -54,9 +54,9 @@ def graph(
     if tangent is not None and (local or show != "numbers"):
         raise ValueError("tangent= shows numbers going forwards, so leave out local= and show=")
     style, whole = Style.of(options), Graph(root, seed, show == "numbers", tangent)
-    hidden = (
-        whole.nodes if blanks is True else [] if blanks is False else whole.find(blanks, "blanks")
-    )
+    hidden = whole.nodes if blanks is True else []
+    if not isinstance(blanks, bool):
+        hidden = whole.find(blanks, "blanks")
     content = Content(show, local, set(hidden))
 
     sources = [] if highlight is None else whole.find(highlight, "highlight")

@@ -19,7 +19,7 @@ from viz.scene.slide import READABLE
 from viz.scene.style import LARGEST_INCHES
 
 SMALLEST = 8  # points; where the page cannot grow, text may be this small before a graph is cut
-ARC_AREA = 3500  # square points, about the least that a readable arc takes with its gate
+ARC_AREA = 3500  # square points, a low guess at what a readable arc takes with its gate
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,9 @@ class Fitting:
     def _to_depth(self, outline: Outline) -> View:
         if not isinstance(self.depth, Integral) or self.depth < 1:
             raise ValueError(f"depth must be a whole number of arcs, 1 or more, not {self.depth!r}")
+        centres = self.centres or outline.graph.outputs
         for fan in (ALL, FAN):
-            view, is_too_much = near(
-                outline, self.centres or outline.graph.outputs, self.depth, fan
-            )
+            view, is_too_much = near(outline, centres, self.depth, fan)
             if not is_too_much:
                 return view
         raise ValueError(

@@ -164,9 +164,8 @@ def legend(pen: Pen) -> list[Card]:
     if pen.content.show != "shapes":
         cards = [written("gradient", _slopes_are(pen), pen.slope_color, pen.style.math)]
     if pen.has_numbers:
-        cards.insert(
-            0, written("value", pen.pointed(say("graph.value"), FORWARD), pen.colors.value)
-        )
+        value = pen.pointed(say("graph.value"), FORWARD)
+        cards.insert(0, written("value", value, pen.colors.value))
     if view.graph.differences and pen.shows_gradients:
         for key in view.graph.differences.legend(pen.content.blanks):
             cards.append(written(key, say(f"foreign.{key}"), pen.colors.purple))
@@ -188,7 +187,5 @@ def _slopes_are(pen: Pen) -> str:
         return pen.pointed(say("graph.tangent", x=name), FORWARD)
     if pen.content.show == "derivatives":
         return say("graph.derivatives")
-    is_product = pen.content.local and pen.has_numbers
-    return pen.pointed(
-        say("graph.factors" if is_product else "graph.gradient", root=name), BACKWARD
-    )
+    key = "graph.factors" if pen.content.local and pen.has_numbers else "graph.gradient"
+    return pen.pointed(say(key, root=name), BACKWARD)

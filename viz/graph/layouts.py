@@ -28,7 +28,7 @@ LARGEST = 24  # beyond this, spare room goes to the gaps
 NUMBERS_WORTH = 0.3  # how much larger the text must get, for all grids to give up their numbers
 EFFORT = 250  # links laid out, in trying the likeliest ways to fold
 TIGHT, LOOSE = Gaps(), Gaps(34, 16)
-PITCH = 50, 9  # about how often a gap comes, along and across, or less
+PITCH = 50, 9  # spare room is shared out as if a gap came this often, along and across
 LEGEND_GAP, ENTRY_GAP = 8, 1.6 * SIZE
 
 
@@ -44,9 +44,8 @@ class Layout:
         blocks, links = self.blocks.all, self.blocks.links
         if not self.lines:
             return arrange(blocks, links, self.gaps)
-        return folded(
-            blocks, links, self.gaps, self.lines, {*map(self.view.name, self.view.vertices)}
-        )
+        names = set(map(self.view.name, self.view.vertices))
+        return folded(blocks, links, self.gaps, self.lines, names)
 
     @property
     def pen(self) -> Pen:
@@ -86,7 +85,7 @@ class Layout:
 
     @property
     def merit(self) -> tuple[int, float]:
-        """Whole points come first. Then each means of making room has a price to be worth."""
+        """Up to COMFORTABLE, each whole point counts first. Then text must be worth its clutter."""
         size, marks = self.text_size, self.pen.marks
         split = sum(block.kind == "box" for block in self.plan.spots) - len(self.view.boxed)
         clutter = len(self.plan.marks) + self.plan.crossings + 3 * split

@@ -22,21 +22,23 @@ def arrange(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps, depth: i
     for block, inside in homes.items():
         inside.blocks.append(block)
 
-    crossing = {}  # the links that do not stay in a box, with their pieces inside boxes
+    leaving, entering, crossing = {}, {}, []  # a link that crosses a border is cut into pieces
     for link in links:
         source, target = homes.get(link.tail), homes.get(link.head)
         if source and source is target:
             source.links.append(link)
-        else:
-            crossing[link] = (
-                source.exit(link) if source else None,
-                target.entry(link) if target else None,
-            )
+            continue
+        crossing.append(link)
+        if source:
+            leaving[link] = source.exit(link)
+        if target:
+            entering[link] = target.entry(link)
     for inside in insides.values():
         inside.arrange(gaps, depth + 1)
 
     between = {}
-    for link, (out, into) in crossing.items():
+    for link in crossing:
+        out, into = leaving.get(link), entering.get(link)
         tail, leaves = homes[link.tail].at(out.head) if out else (link.tail, 0)
         head, arrives = homes[link.head].at(into.tail) if into else (link.head, 0)
         between[link] = Link(tail, head, leaves, arrives, (link.tail, link.net), link.key)
@@ -45,14 +47,8 @@ def arrange(blocks: Sequence[Block], links: Sequence[Link], gaps: Gaps, depth: i
     for inside in insides.values():
         along, across = plan.spots[inside.box]
         plan.include(inside.plan, along + inside.corner[0], across + inside.corner[1])
-
-    def route(link: Link) -> list[tuple[float, float]]:
-        pieces = (
-            [crossing[link][0], between[link], crossing[link][1]] if link in between else [link]
-        )
-        return [point for piece in pieces if piece for point in plan.routes[piece]]
-
-    plan.routes = {link: route(link) for link in links}
+    pieces = {x: filter(None, [leaving.get(x), between.get(x, x), entering.get(x)]) for x in links}
+    plan.routes = {x: [at for piece in pieces[x] for at in plan.routes[piece]] for x in links}
     return plan
 
 
@@ -81,10 +77,8 @@ class _Inside:
 
     def arrange(self, gaps: Gaps, depth: int) -> None:
         """The box grows from its title. Its line is its upper edge."""
-        box, plan = (
-            self.box,
-            arrange([*self.blocks, *self._ports.values()], self.links, gaps, depth),
-        )
+        box, blocks = self.box, [*self.blocks, *self._ports.values()]
+        plan = arrange(blocks, self.links, gaps, depth)
         box.length = max(plan.length, box.length) + 2 * PADDING
         self.plan, self.corner = plan, ((box.length - plan.length) / 2, box.below + PADDING)
         box.below += plan.breadth + 2 * PADDING

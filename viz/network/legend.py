@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from viz.network.reading import Reading
 from viz.network.stencils import SIZE, Card, Cell, Form, Stencil
-from viz.scene import Arrow, Scene, Shape, Style, Text, in_rows, text_width
+from viz.scene import Arrow, Column, Scene, Style, Text, in_rows, text_width
 
 HEIGHT = 33
 SPACE = 22  # between two entries
@@ -50,15 +51,14 @@ def stroke(text: str, color: str, line: float, style: Style) -> Scene:
 def flow(entries: Sequence[Scene], width: float, scale: float = 1) -> Scene:
     """Entries, each drawn around y = 0, in as many centred lines as they need."""
     scale = min(scale, *(width / entry.width for entry in entries))
-    lines = in_rows(entries, lambda entry: entry.width, SPACE, width / scale)
-    shapes: list[Shape] = []
-    for row, line in enumerate(lines):
-        used = sum(entry.width for entry in line) + SPACE * (len(line) - 1)
-        left, middle = (width - scale * used) / 2, scale * (row + 0.62) * HEIGHT
-        for entry in line:
-            shapes += entry.placed(scale, left, middle)
-            left += scale * (entry.width + SPACE)
-    return Scene(width, scale * len(lines) * HEIGHT, shapes)
+    column = Column(width)
+    for line in in_rows(entries, lambda entry: entry.width, SPACE, width / scale):
+        *lefts, end = accumulate((entry.width + SPACE for entry in line), initial=0.0)
+        shapes = [
+            x for entry, left in zip(line, lefts) for x in entry.placed(1, left, 0.62 * HEIGHT)
+        ]
+        column.add(Scene(end - SPACE, HEIGHT, shapes), largest=scale)
+    return column.scene
 
 
 def above(scene: Scene, legend: Scene) -> Scene:

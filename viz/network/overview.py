@@ -79,9 +79,8 @@ class Overview:
 
     def _close_up(self) -> Chart:
         focus, writer, size = self.focus, self.writer, len(self.focus.sources)
-        arcs = [
-            x for x in focus.arcs if size <= WHOLE_LAYER or not x.source or x.source in self.shown
-        ]
+        shown = focus.sources if size <= WHOLE_LAYER else self.shown
+        arcs = [arc for arc in focus.arcs if not arc.source or arc.source in shown]
         cards = [_brief(writer.card(arc.source), "output") for arc in arcs if arc.source]
         phrase = "network.close_up" if len(cards) == size else "network.part_close_up"
         heading = self.style.say(phrase, name=focus.symbol, shown=len(cards), all=size)

@@ -42,9 +42,8 @@ class Panels:
     def _paths(self, arc: Arc) -> Iterator[str]:
         write, say, shares = self.write, self.say, list[Formula]()
         found, carried = self._explanations[arc.neuron], write.carried(arc)
-        along = say(
-            "paths.sum_of" if found.count > 1 else "paths.along", paths=self._many(found.count)
-        )
+        phrase = "paths.sum_of" if found.count > 1 else "paths.along"
+        along = say(phrase, paths=self._many(found.count))
         yield f"{write.equation(write.by(arc.name), arc.gradient)}, {along}"
         for number, path in enumerate(found.paths, start=1):
             nodes = [*(step.node for step in path.steps), found.leaf]

@@ -21,9 +21,8 @@ class Story:
     def __init__(self, write: Arithmetic) -> None:
         self.write, self.reading = write, write.reading
         to_loss = [LOSS, *(loss_arc_key(neuron.index) for neuron in self.reading.outputs)]
-        loss = Moment(
-            "loss", to_loss, [f"{LOSS}/prediction/text", f"{LOSS}/value/text"], write.loss
-        )
+        shows = [f"{LOSS}/prediction/text", f"{LOSS}/value/text"]
+        loss = Moment("loss", to_loss, shows, write.loss)
         backward = list(self._backward())
         self.gradients = {key for moment in backward for key in moment.shows}
         self.moments = [Moment("start"), *self._forward(), loss, *backward, Moment("gradients")]
@@ -31,10 +30,9 @@ class Story:
     def frame(self, index: int) -> Frame:
         now = self.moments[index]
         fields = {"working": now.working(), "neuron": now.neuron, "rows": self.reading.rows}
+        caption = self.write.style.say(f"training.{now.phrase}", **fields)
         hidden = {key for later in self.moments[index + 1 :] for key in later.shows}
-        return Frame(
-            self.write.style.say(f"training.{now.phrase}", **fields), hidden, lit={*now.lit}
-        )
+        return Frame(caption, hidden, lit=set(now.lit))
 
     def _forward(self) -> Iterator[Moment]:
         write = self.write
@@ -47,14 +45,12 @@ class Story:
                 for x in group:
                     parts = ["sum/text"] if x.activation else ["sum/text", "output/text"]
                     yield _at(x, "sum", parts, write.sum, [arc.key for arc in x.arcs])
-                yield from (
-                    _at(x, "activation", ["output/text"], write.output)
-                    for x in group
-                    if x.activation
-                )
+                for x in (x for x in group if x.activation):
+                    yield _at(x, "activation", ["output/text"], write.output)
 
     def _backward(self) -> Iterator[Moment]:
         write, is_one_row = self.write, self.reading.rows == 1
+        phrase = "arc" if is_one_row else "arc_rows"
         for layer in reversed(self.reading.layers):
             if is_one_row:
                 yield from map(self._arrival, layer)
@@ -62,10 +58,7 @@ class Story:
                 if is_one_row:
                     yield _at(x, "through", ["sum gradient"], write.sum_gradient)
                 for arc in (arc for arc in x.arcs if not arc.is_frozen):
-                    phrase, working = (
-                        "arc" if is_one_row else "arc_rows",
-                        partial(write.gradient, arc),
-                    )
+                    working = partial(write.gradient, arc)
                     yield Moment(phrase, arc.keys, [f"{arc.key}/gradient"], working, x.symbol)
 
     def _arrival(self, neuron: Neuron) -> Moment:

@@ -114,9 +114,8 @@ def _update(
 
     losses = story.reading.root.item(), after.root.item()
     old, new = (number(x, digits_apart(*losses, usual)) for x in losses)
-    caption = style.say(
-        f"training.{verdict(*losses)}", working=f"{after.loss_symbol}: {old} → {new}"
-    )
+    working = f"{after.loss_symbol}: {old} → {new}"
+    caption = style.say(f"training.{verdict(*losses)}", working=working)
     texts = Writer(after, style).chart().texts() | texts | {f"{LOSS}/value/text": new}
     changed = dict(Panels(Arithmetic(after, style, finer)))
     yield Frame(caption, story.gradients, lit={LOSS}, texts=texts, details=changed)
