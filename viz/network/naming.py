@@ -1,7 +1,7 @@
 """A user's own names for the parts of a network, and the parts that a user means by a name."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -90,8 +90,8 @@ def find_arcs(layers: Sequence[Sequence[Neuron]], chosen: Any, option: str) -> l
     if isinstance(chosen, str):
         arcs = (arc for layer in layers for neuron in layer for arc in neuron.arcs)
         if "[" in chosen:
-            return _named(chosen, ((x, x.labelled(x.entry[0].label)) for x in arcs), wanted)
-        return _named(chosen, ((x, x.name) for x in arcs), wanted)
+            return _named(chosen, {x: x.labelled(x.entry[0].label) for x in arcs}, wanted)
+        return _named(chosen, {x: x.name for x in arcs}, wanted)
     if np.iterable(chosen) and not isinstance(chosen, Value):
         several = chosen.values() if isinstance(chosen, Mapping) else chosen
         return [arc for one in several for arc in find_arcs(layers, one, option)]
@@ -122,19 +122,16 @@ def _arcs_of(layers: Sequence[Sequence[Neuron]], whole: Value, positions: Any) -
 def find_neuron(neurons: Sequence[Neuron], chosen: Any) -> Neuron:
     wanted = "focus takes a neuron of this model, or its name"
     if isinstance(chosen, str):
-        return _named(chosen, ((x, name) for x in neurons for name in (x.name, x.symbol)), wanted)[
-            0
-        ]
+        known = {(x, name): name for x in neurons for name in (x.name, x.symbol)}
+        return _named(chosen, known, wanted)[0][0]
     for neuron in neurons:
         if neuron.stage.neurons and neuron.stage.neurons[neuron.index] is chosen:
             return neuron
     raise ValueError(f"{wanted} such as {neurons[0].symbol!r}, not {chosen!r:.80}")
 
 
-def _named(name: str, known: Iterable[tuple[Any, str]], wanted: str) -> list[Any]:
-    """Those that have this name. Each may have several."""
+def _named(name: str, known: Mapping[Any, str], wanted: str) -> list[Any]:
     try:
-        found = autodiff.named(name, {pair: pair[1] for pair in known})
+        return autodiff.named(name, known)
     except ValueError as error:
         raise ValueError(f"{wanted}, but {error}") from None
-    return list(dict.fromkeys(thing for thing, _ in found))
