@@ -14,15 +14,18 @@ from autodiff import Array, Value
 
 from .optimizers import Optimizer
 
+MOST = 100_000  # weights: a longer vector would not stay in the cache, as one layer's arrays do
+
 
 def can_pack(program: Any, optimizer: Optimizer) -> bool:
-    """Whether it trains all of the program's weights and no others, and those are of one kind."""
+    """Whether it trains all of the program's weights and no others, and those are alike."""
     weights = _weights_of(program)
     return (
         program.learners == program.parameters
         and len(weights) == len(optimizer.params)
         and set(weights) == set(optimizer.params)
         and len({(p.dtype, not p.shape) for p in program.parameters}) == 1
+        and sum(p.size for p in program.parameters) <= MOST
         and not optimizer.skipped
     )
 

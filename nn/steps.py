@@ -16,7 +16,7 @@ from .module import Module
 from .optimizers import Optimizer
 from .packed import Packed, can_pack
 
-PLAIN_STEPS = 10  # a run that is no longer is spared the time that compiling takes
+PLAIN_STEPS = 10  # so that a short run is spared the time that compiling takes
 PATIENCE = 25  # steps, within which a gradient must reach each weight
 
 
@@ -70,15 +70,20 @@ class Steps:
         return loss
 
     def packed_step(self, X: Array, y: Array) -> float | None:
+        """None if the step has to be taken weight by weight."""
         if len(X) not in self.programs:
             self.close()
-            is_free = shortcuts.has_our_methods(self.optimizer) and not autodiff.is_watched()
-            program = is_free and self.compiled.program_for(X, y)
-            self.programs[len(X)] = program and can_pack(program, self.optimizer) and program
+            self.programs[len(X)] = self.packable_program(X, y)
         if not (program := self.programs[len(X)]):
             return None
         self.packed = self.packed or Packed(program, self.optimizer)
         return self.packed.step(program.function, X, y)
+
+    def packable_program(self, X: Array, y: Array) -> Any:
+        if autodiff.is_watched() or not shortcuts.has_our_methods(self.optimizer):
+            return None
+        program = self.compiled.program_for(X, y)
+        return program if program and can_pack(program, self.optimizer) else None
 
     def close(self) -> None:
         """Bring the model and the optimiser up to date."""

@@ -14,6 +14,7 @@ import autodiff
 import nn
 from autodiff import Value
 from autodiff.stepping.intercepting import around_backward
+from nn.packed import Packed
 
 X, y = nn.student_data()
 both_kinds = pytest.mark.parametrize(
@@ -268,7 +269,10 @@ def test_fit_leaves_model_and_optimizer_as_the_plain_loop_does(name, make, monke
     random.seed(0)
     fitted, model = (model := MODELS[name]()), copy.deepcopy(model)
     ours, own = make(fitted.parameters()), make(model.parameters())
+    packs, pack = [], Packed.__init__
+    monkeypatch.setattr(Packed, "__init__", lambda *x: packs.append(1) or pack(*x))
     nn.fit(fitted, X, X[:, 0], optimizer=ours, epochs=32)
+    assert bool(packs) == (name != "mixed" and len(ours.params) == len(fitted.parameters()))
     for _ in range(32):
         own.zero_grad()
         nn.mse_loss(model(X), X[:, 0]).backward()
