@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data import NUMBERS, Array
+from ..data import FLOATS, NUMBERS, Array
 from ..guards.untaken import guard_branches
 from ..modes import MODE
 from ..op import Op
@@ -23,12 +23,15 @@ class Choice(Op):
 
 
 class Where(Choice):
-    """Between two plain numbers, as in the rules of scalar nodes, `where` is just an `if`."""
+    """In rules, `where` is often just an `if`, or a product with a mask. Both are far quicker."""
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
         match operands:
             case np.bool() as condition, x, y if {type(x), type(y)} <= NUMBERS and not keywords:
                 return np.float64(x if condition else y)
+            case np.ndarray() as mask, np.ndarray() as x, int(0) if x.size > 1000 and not keywords:
+                if mask.dtype == bool and x.dtype in FLOATS and np.isfinite(np.vdot(x, x)):
+                    return x * mask + 0.0  # never −0
         return super().__call__(*operands, **keywords)
 
 

@@ -171,3 +171,13 @@ def test_relu_on_wide_rows(dtype):
     x = np.tile(dtype([-2, 0, 3, np.nan, -np.inf]), (2, 20))
     expected = np.tile(dtype([0, 0, 3, np.nan, 0]), (2, 20))
     np.testing.assert_array_equal(ad.relu(x), expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("shape", [(40, 60), (60,), (2, 40, 60)])
+def test_where_as_a_product_with_a_mask(dtype, shape):
+    rng = np.random.default_rng(0)
+    x, mask = rng.normal(size=(40, 60)).astype(dtype), rng.random(shape) < 0.5
+    ours, numpys = ad.where(mask, x, 0), np.where(mask, x, 0)
+    assert_array_equal(ours, numpys, strict=True)
+    assert_array_equal(np.signbit(ours), np.signbit(numpys))

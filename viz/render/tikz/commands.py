@@ -29,7 +29,7 @@ class Command(NamedTuple):
     @property
     def memory(self) -> int:
         """The words that it takes in pdflatex, as measured: a path's grow with its points."""
-        return 600 if VERBS[self.kind] == "node" else 60 + 25 * self.rest.count("(")
+        return 600 if VERBS[self.kind] == "node" else 60 + 42 * self.rest.count("(")
 
 
 def latex_of(line: str, math: bool) -> str:
@@ -108,10 +108,6 @@ def _look(shape: Box | Arrow | Polygon | Text, colors: Mapping[str, str]) -> lis
 
 
 def _box(box: Box, name: str, look: list[str]) -> Command:
-    if not name and not box.corner:  # no node: TeX has too little memory for a heat map of them
-        left, top = box.x - box.width / 2, box.y - box.height / 2
-        corners = map(_point, [(left, top), (left + box.width, top + box.height)])
-        return Command("area", "", look, " rectangle ".join(corners))
     if box.is_circle:
         look += ["circle", f"minimum size={_n(box.width)}pt"]
     else:
