@@ -126,11 +126,25 @@ def diagnosed(scale: int) -> Callable[[], Any]:
     return work
 
 
+def reloading(scale: int) -> Callable[[], Any]:
+    model = nn.MLP(16, [16 * scale, 1])
+
+    def work() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            nn.save(model, Path(folder, "model"))
+            nn.load(Path(folder, "model"))
+
+    return work
+
+
 def saving(kind: str, suffix: str, scale: int) -> Callable[[], Any]:
     import viz
 
     model, x, y = student(scale)
+    X = np.random.default_rng(0).uniform(0, 8, (100, 2))
     draw = {
+        "decision_boundary": lambda: viz.decision_boundary(model, X, X[:, 0] > X[:, 1]),
+        "loss_over": lambda: viz.surface(viz.loss_over(model, X, X.sum(1), model.parameters()[:2])),
         "network": lambda: viz.network(model, x, y),
         "graph": lambda: viz.graph(nn.mse_loss(model(x), y)),
         "backprop": lambda: viz.backprop(nn.mse_loss(model(x), y)),
@@ -176,6 +190,8 @@ def features() -> Iterator[Feature]:
         "steps": lambda model, loss: ad.steps(loss),
         "steps, printed": lambda model, loss: [str(step) for step in ad.steps(loss)],
         "explain, printed": lambda model, loss: str(ad.explain(loss, model.parameters()[0])),
+        "tangents": lambda model, loss: ad.tangents(loss, model.parameters()[0]),
+        "find_nan": lambda model, loss: ad.find_nan(loss),
     }.items():
         yield Feature(title, "2-3-1, 30 rows", partial(on_loss, use, 30))
     yield Feature("check_op", "softmax, 10×10", checking)
@@ -185,6 +201,12 @@ def features() -> Iterator[Feature]:
     yield Feature("fit, arrays", "2-3-1, 2,000 epochs", partial(fitting, True))
     yield Feature("fit, batches", "64-128-10, 2,000 rows, 20 epochs", fitting_batches)
     yield Feature("diagnose", "2-16-1, 200 steps", diagnosed)
+    yield Feature("save and load", "MLP 16-16-1", reloading)
+    for kind in ("decision_boundary", "loss_over"):
+        yield Feature(f"viz.{kind} to .svg", "2-3-1, 100 rows", partial(saving, kind, ".svg"))
+    yield Feature(
+        "viz.trace_table to .tex", "35 arcs", partial(saving_whole, "trace_table", ".tex")
+    )
     for suffix in (".png", ".svg", ".pdf", ".pptx", ".tex"):
         for kind in ("network", "graph"):
             yield Feature(f"viz.{kind} to {suffix}", "2-3-1", partial(saving, kind, suffix))

@@ -24,7 +24,8 @@ def can_pack(program: Any, optimizer: Optimizer) -> bool:
         program.learners == program.parameters
         and len(weights) == len(optimizer.params)
         and set(weights) == set(optimizer.params)
-        and len({(p.dtype, not p.shape) for p in program.parameters}) == 1
+        and len({(w.dtype, not w.shape) for w in weights}) == 1
+        and len(program.rows) in (0, len(program.parameters))
         and sum(p.size for p in program.parameters) <= MOST
         and not optimizer.skipped
     )
