@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data import Array
 from ..modes import CompileError
 from ..op import Op
 
@@ -26,7 +27,7 @@ def function_for(op: Op, types: tuple[Any, ...], shape: Any) -> Callable[..., An
     return call
 
 
-def masked(x: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def masked(x: Array, mask: Array) -> Array:
     """where(mask, x, 0). That branches on each entry, and takes ten times as long on a new mask."""
     bits = mask.astype(np.int64 if x.itemsize == 8 else np.int32)
     bits *= x.view(bits.dtype)  # as integers, since 0 × inf would be nan
