@@ -1,3 +1,5 @@
+import gc
+import os
 import shutil
 
 import pytest
@@ -5,6 +7,11 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a process of its own already
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would go through all the tests again
 
 
 @pytest.fixture(scope="module")
