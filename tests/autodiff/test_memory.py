@@ -30,6 +30,7 @@ def chain(x, n):
     return x
 
 
+@pytest.mark.slow
 def test_a_million_ops_go_forward_and_backward_and_are_freed():
     x = Value(1.0)
     y = chain(x, 1_000_000)
@@ -55,6 +56,7 @@ def array_step(w, b):
 
 
 @pytest.mark.parametrize(("step", "start"), [(scalar_step, 0.1), (array_step, np.zeros(3))])
+@pytest.mark.slow
 def test_memory_stays_flat_over_10000_steps(bytes_held, step, start):
     w, b = Value(start), Value(0.0)
     for i in range(10_000):

@@ -72,6 +72,7 @@ def test_the_gradient_fades_by_the_weight_times_the_slope(capsys, tmp_path):
     assert (tmp_path / "arcgrad-examples" / "through_time.png").exists()
 
 
+@pytest.mark.slow
 def test_transformer_learns_its_text(capsys):
     transformer.main()
     assert capsys.readouterr().out.startswith(transformer.TEXT[:60])

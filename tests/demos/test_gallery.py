@@ -6,8 +6,10 @@ from PIL import Image
 from demos import gallery
 
 DOCS = Path(__file__).parents[2] / "docs"
+import pytest
 
 
+@pytest.mark.slow
 def test_one_command_draws_every_picture_of_the_manual(tmp_path):
     gallery.main(str(tmp_path))
     drawn = {path.name for path in tmp_path.glob("*.png")}

@@ -202,6 +202,7 @@ def count(sizes, bias):
         ([2, 1, 1, 9], True),
     ],
 )
+@pytest.mark.slow
 def test_extreme_shapes_keep_their_labels(measure, sizes, bias):
     picture = drawn(sizes, bias, title="A title")
     assert len(on_arcs(picture)) == count(sizes, bias) <= 25

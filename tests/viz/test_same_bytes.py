@@ -21,8 +21,10 @@ deck.save("backprop.html")
 for name in ["two.pdf", "two.gif", "two"]:
     deck[2:4].save(name)
 """
+import pytest
 
 
+@pytest.mark.slow
 def test_two_processes_write_the_same_bytes(tmp_path):
     def written(seed):
         folder = tmp_path / seed

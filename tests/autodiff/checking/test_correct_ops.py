@@ -30,6 +30,7 @@ EXAMPLES = {  # where the settings or the indices cannot be guessed
 
 
 @pytest.mark.parametrize("name", sorted(LIBRARY))
+@pytest.mark.slow
 def test_every_op_of_the_library_passes_to_second_order(name):
     inputs, settings = EXAMPLES.get(name, ([], {}))
     report = check_op(LIBRARY[name], *inputs, **settings)

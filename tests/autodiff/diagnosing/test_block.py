@@ -91,6 +91,7 @@ def test_a_block_with_no_pass_says_so(capsys):
 
 
 @pytest.mark.parametrize("name", ["xor", "moons", "transformer", "digits"])
+@pytest.mark.slow
 def test_the_examples_get_no_finding(name, tmp_path, monkeypatch):
     if name == "digits":
         pytest.importorskip("sklearn")

@@ -312,6 +312,7 @@ def test_a_wrong_answer_fails(name, text, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "text"), cases(RIGHT, RIGHT_BUGS))
+@pytest.mark.slow
 def test_an_unusual_answer_passes(name, text, tmp_path):
     (tmp_path / "work.py").write_text(text, encoding="utf-8")
     assert_passes(name, tmp_path / "work.py")

@@ -251,6 +251,7 @@ def test_marks_never_replace_a_submission(run):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no file can have such names there")
+@pytest.mark.slow
 def test_names_and_messages_stay_text_in_libreoffice(run, tmp_path):
     soffice = shutil.which("soffice") or pytest.skip("soffice is not on PATH")
     names = [

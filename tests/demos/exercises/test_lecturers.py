@@ -182,6 +182,7 @@ def test_a_lecturers_file_wins_over_the_courses_exercise(run, marks):
     assert "no file 'cube.py'" in run("check", "mine.py", "--exercise", "cube.py").stderr
 
 
+@pytest.mark.slow
 def test_a_crash_or_a_hang_keeps_the_messages_before_it_and_stops_nobody_else(marks):
     ends = {"time.sleep(99)": "in 3 seconds", "1 / 0": "ZeroDivision", "os._exit(3)": "status 3"}
     write(own='"""own: two steps"""\ndef check(work):\n    yield "first"\n    work.f()')

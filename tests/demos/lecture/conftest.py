@@ -63,7 +63,7 @@ def built(tmp_path_factory):
     return build
 
 
-@pytest.fixture(params=["en", "ko"])
+@pytest.fixture(params=["en", pytest.param("ko", marks=pytest.mark.slow)])
 def lecture(built, request):
     return built(request.param)
 

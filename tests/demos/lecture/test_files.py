@@ -17,6 +17,8 @@ TERMS = """노드,아크,입력노드,은닉노드,출력노드,가중치,편향
 제곱오차,교차 엔트로피,기울기 벡터,도함수,편미분,연쇄법칙,경사하강법,학습률,수렴,등고선,
 평균제곱오차,평균 변화율,접선,미분값,항등 함수,원-핫,국소 최저치,전역 최저치"""
 
+pytestmark = pytest.mark.slow  # its process would build the lecture once more
+
 
 def test_every_figure_and_table_is_on_the_page_and_in_both_formats(lecture):
     page = lecture.read("index.html")

@@ -33,6 +33,7 @@ def read(path):
     return Path(path).read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_changed_copy_runs_by_itself():
     run(CHAPTER)
     source = read("arcgrad-lecture/chapters/ch6_error.py").replace("[1, 2], 13", "[1, 2], 20")
@@ -147,6 +148,7 @@ RELEASED = Path(__file__).parents[2] / "released" / "0.1.0"
     ("name", "claim"),
     [("ch4_one_weight", "1.1 overshoots further"), ("ch7_three_factors", "so the weight grows")],
 )
+@pytest.mark.slow
 def test_a_chapter_copied_from_0_1_0_keeps_its_sentences(name, claim):
     chapter = runpy.run_path(RELEASED / "chapters" / f"{name}.py.txt")["chapter"]("en")
     assert sum(claim in point for topic in chapter.topics for point in topic.points) == 1

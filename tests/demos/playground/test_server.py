@@ -147,6 +147,7 @@ def test_ops_come_from_the_file_and_follow_its_saves(browser, tmp_path):
 
 
 @pytest.mark.parametrize("code", ["while True: pass", "import os; os._exit(1)"])
+@pytest.mark.slow
 def test_a_file_that_hangs_or_crashes_can_be_mended(code, tmp_path, monkeypatch):
     file = tmp_path / "ops.py"
     file.write_text(code)

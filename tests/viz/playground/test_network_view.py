@@ -90,6 +90,7 @@ def test_one_update_follows_the_row_that_is_shown_and_is_undone():
 
 
 @pytest.mark.parametrize("example", ["students", "xor", "moons"])
+@pytest.mark.slow
 def test_each_example_learns(example):
     page = visit().do("example", example)
     for _ in range(110):

@@ -67,6 +67,7 @@ def test_it_looks_like_the_png(sampler, compiled, run, tmp_path, difference):
     assert difference(trimmed(tmp_path / "page.png"), expected) < 0.2
 
 
+@pytest.mark.slow
 def test_every_kind_of_picture_fits_a_beamer_frame(compiled, tmp_path):
     model, (X, y) = nn.student_network(), nn.student_data()
     W = ad.Value(np.linspace(-1, 1, 72).reshape(8, 9), "W")
@@ -91,6 +92,7 @@ def test_every_kind_of_picture_fits_a_beamer_frame(compiled, tmp_path):
     assert len(pages) == 6 and "5522" in pages[0] and "layer 1" in pages[1] and "mine" in pages[4]
 
 
+@pytest.mark.slow
 def test_a_deck_is_one_frame_whose_overlays_are_its_pictures(compiled, tmp_path):
     x = ad.Value(3, "x")
     deck = viz.backprop(x * x + x, title="50% of it")
