@@ -1,12 +1,12 @@
 import re
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from demos import gallery
 
 DOCS = Path(__file__).parents[2] / "docs"
-import pytest
 
 
 @pytest.mark.slow

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 import nn, viz
 
@@ -21,7 +23,6 @@ deck.save("backprop.html")
 for name in ["two.pdf", "two.gif", "two"]:
     deck[2:4].save(name)
 """
-import pytest
 
 
 @pytest.mark.slow
