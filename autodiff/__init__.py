@@ -33,9 +33,10 @@ from .makers import maker
 from .modes import is_watched
 from .numerals import Decimals, digits_apart, finer, precision, subscript, superscript
 from .ops.logic import Flat
-from .origins import is_users
+from .origins import is_ours, is_users
 from .updates import descend, has_gradient, is_usual, zero_grad
 from .value import holds_value
+from .views import viewed
 
 # These load when they are first used, so that a script that only trains starts quickly.
 if TYPE_CHECKING:

@@ -9,12 +9,9 @@ from typing import Any
 import numpy as np
 from numpy import float64, ndarray
 
-from .data import ZERO, Array, as_data, snapshot
+from .data import Array, as_data, snapshot
 from .guards import errors
-from .guards.passes import LATEST
 from .guards.results import Result
-
-VIEWS = {"getitem", "transpose", "reshape"}
 
 
 def lean(name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> type:
@@ -56,20 +53,6 @@ def grad_of(node: Any) -> Array:
     if type(node._grad) is not ndarray:
         node._grad = np.full_like(node._data, node._grad)
     return node._grad
-
-
-def part_of_leafs_grad(node: Any) -> Any:
-    """`W[0]` or `W.T`, if written after the pass, stands for those entries of the leaf W."""
-    views = []
-    while node.operands and node.op.name in VIEWS and node._born > LATEST.root:
-        views.append(node)
-        node = node.operands[0]
-    if not views or getattr(node, "op", True) is not None or node._grad is ZERO:
-        return None
-    grad = np.asarray(node._grad)
-    for view in reversed(views):
-        grad = view.op.forward(grad, *view.arguments[1:], **view.settings)
-    return grad if np.ndim(grad) else float(grad) + 0.0
 
 
 def new_data(leaf: Any, data: Any) -> Array:

@@ -13,9 +13,9 @@ from . import objects
 from .data import ZERO, Array, Shape
 from .guards import errors, spellings
 from .guards.lost_updates import no_lost_update
-from .memory import part_of_leafs_grad
 from .modes import MODE, refuse_while_tracing
 from .numerals import FEW, number
+from .views import part_of_leafs_grad
 
 if TYPE_CHECKING:
     from .op import Op

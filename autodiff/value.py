@@ -19,6 +19,7 @@ from .lists import flat
 from .methods import Methods
 from .modes import MODE, USUAL, refuse_while_tracing
 from .origins import Source, users_line
+from .views import part_of_leafs_grad
 
 if TYPE_CHECKING:
     from .op import Op
@@ -156,7 +157,7 @@ class Value(Methods, metaclass=memory.lean):  # type: ignore[metaclass]
         """The gradient, shaped like `.data`. A leaf adds it up over backward passes."""
         if MODE.get().tracer:
             refuse_while_tracing("reading .grad")
-        if self._grad is ZERO and (part := memory.part_of_leafs_grad(self)) is not None:
+        if self._grad is ZERO and (part := part_of_leafs_grad(self)) is not None:
             return part  # as for W[0].grad, where W[0] is a new node
         if type(self._data) is float64:
             return float(self._grad) + 0.0  # never −0

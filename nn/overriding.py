@@ -7,9 +7,11 @@ from functools import lru_cache
 from types import FunctionType, MethodType
 from typing import Any
 
-from autodiff import Op
+from autodiff import Op, is_ours
 
 from .module import Module
+
+_is_ours = lru_cache(is_ours)  # a scalar network asks for each neuron and row
 
 
 def is_overridden(module: Any) -> bool:
@@ -38,11 +40,5 @@ def is_pure(model: Any) -> bool:
 
 
 def _is_pure_alone(part: Any) -> bool:
-    is_ours = type(part).__module__.startswith("nn.") and not is_overridden(part)
-    return is_ours and not (part.training and part._changes_in_training)
-
-
-@lru_cache  # a scalar network asks for each neuron and row
-def _is_ours(function: FunctionType) -> bool:
-    """By its globals, since `functools.wraps` copies `__module__` onto a user's wrapper."""
-    return function.__globals__.get("__name__", "").startswith("nn.")
+    is_built_in = type(part).__module__.startswith("nn.") and not is_overridden(part)
+    return is_built_in and not (part.training and part._changes_in_training)

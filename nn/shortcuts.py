@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from operator import is_
-from types import FunctionType
 from typing import Any
 
 import autodiff
@@ -69,11 +68,8 @@ def has_our_methods(optimizer: Optimizer) -> bool:
 
 def _is_ours(f: Any) -> bool:
     """A print or a breakpoint() that was put into it would fall silent, so that counts as well."""
-    return (
-        isinstance(f, FunctionType)
-        and not autodiff.is_users(f.__globals__.get("__name__"))
-        and {"print", "breakpoint", "set_trace"}.isdisjoint(f.__code__.co_names)
-    )
+    stops = {"print", "breakpoint", "set_trace"}
+    return autodiff.is_ours(f) and stops.isdisjoint(f.__code__.co_names)
 
 
 def is_debugged() -> bool:

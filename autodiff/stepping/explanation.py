@@ -1,7 +1,7 @@
 """Why a gradient is what it is: the chain rule, written as a sum over paths."""
 
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..formulas.terms import LONGEST_LIST, PRODUCT, bracketed, shortened
 from ..naming import one_node
 from ..numerals import precision
 from ..value import Value
+from ..views import viewed
 from .paths import Path, find_paths, on_paths
 from .steps import Step, walk
 
@@ -77,16 +78,16 @@ class Explanation:
         foreign: Rebuilt | None = None,
     ) -> None:
         self.name = names.get(leaf) or leaf.label or _own_name(leaf)
-        leaf, part = _part_of(leaf, names)
+        leaf, part = viewed(leaf, through=lambda view: view not in names)
         self.root, self.leaf, self.foreign = root, leaf, foreign
         self.names = {leaf: self.name, **names}
         self.steps = on_paths(steps, leaf)  # every step that lies on a path, listed or not
         seed = start(root, steps[0].upstream if steps else None)
         paths, rest, self.count = find_paths(root, seed, leaf, self.steps, most)
-        self.paths = [Path(path.steps, part(path.product)) for path in paths]  # the largest first
-        self.rest = part(rest)  # the sum of those that are not listed
+        self.paths = [Path(x.steps, public(part(x.product))) for x in paths]  # the largest first
+        self.rest = public(part(rest))  # the sum of those that are not listed
         at_first = seed if leaf is root else np.zeros_like(leaf)
-        self.total = part(self.steps[-1].total if self.steps else at_first)  # as backward() has it
+        self.total = public(part(self.steps[-1].total if self.steps else at_first))
 
     def text(
         self, digits: int | None = None, say: Say = _english, *, decimals: int | None = None
@@ -223,14 +224,6 @@ def _own_name(node: Value) -> str:
     """For a node outside the graph: its variable, or what it was made from."""
     known = naming.names(node)
     return working(node).text if node in known.invented else known[node]
-
-
-def _part_of(node: Any, graph: Container[Value]) -> tuple[Value, Callable[[Any], Any]]:
-    """A `W[1, 0]` that is written just now is in no graph. Its gradient is that part of W's."""
-    if node in graph or node.op not in (ops.getitem, ops.transpose, ops.reshape):
-        return node, public
-    whole, part = _part_of(node.operands[0], graph)
-    return whole, lambda x: public(node.op.run((part(x), *node.arguments[1:]), node.settings))
 
 
 def _add_up(shares: list[Any], total: Any) -> bool:

@@ -136,11 +136,10 @@ class Graph:
             return found
         if not isinstance(choices, Value):
             raise TypeError(f"{option} takes a Value or its name, not {choices!r}")
-        if choices not in self.names and choices.op and choices.op.name == "getitem":
-            return self.find(choices.inputs[0], option)  # an array is one node
-        if choices not in self.names:
+        node, _ = autodiff.viewed(choices, lambda x: x not in self.names)  # an array is one node
+        if node not in self.names:
             raise ValueError(f"{option}: {self.names[self.root]} does not depend on {choices!r}")
-        return [choices]
+        return [node]
 
 
 def _listed(x: Any) -> Any:

@@ -95,21 +95,14 @@ def find_arcs(layers: Sequence[Sequence[Neuron]], chosen: Any, option: str) -> l
     if np.iterable(chosen) and not isinstance(chosen, Value):
         several = chosen.values() if isinstance(chosen, Mapping) else chosen
         return [arc for one in several for arc in find_arcs(layers, one, option)]
-    if isinstance(chosen, Value) and (found := _arcs_of(layers, *_entries(chosen))):
+    if isinstance(chosen, Value) and (found := _arcs_of(layers, chosen)):
         return found
     raise ValueError(f"{wanted} such as {layers[0][0].arcs[0].name!r}, not {chosen!r:.80}")
 
 
-def _entries(weight: Value) -> tuple[Value, Any]:
-    """The array behind `array[index]`, and where the entries stand among its numbers."""
-    if weight.op is None or weight.op.name != "getitem":
-        return weight, np.arange(weight.size).reshape(weight.shape)
-    whole, positions = _entries(weight.inputs[0])
-    return whole, weight.op.forward(positions, *weight.arguments[1:])
-
-
-def _arcs_of(layers: Sequence[Sequence[Neuron]], whole: Value, positions: Any) -> list[Arc]:
-    found = []
+def _arcs_of(layers: Sequence[Sequence[Neuron]], weight: Value) -> list[Arc]:
+    whole, pick = autodiff.viewed(weight)
+    found, positions = [], pick(np.arange(whole.size).reshape(whole.shape))
     for layer in layers:
         stage, sources = layer[0].stage, layer[0].sources
         for grid in filter(None, (stage.weights, stage.biases)):

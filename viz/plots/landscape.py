@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import nn
-from autodiff import Value, gradients, named, no_grad, nodes, op
+from autodiff import Value, gradients, named, no_grad, nodes, op, viewed
 from viz.inputs import cases, texts
 from viz.lending import Loan, lending
 from viz.plots.sampling import Function
@@ -137,8 +137,9 @@ def _find(weight: Any, parameters: list[Value], names: list[str]) -> Place:
     """A weight's position among the parameters, and its index within that one."""
     which, index = weight if isinstance(weight, tuple | list) else (weight, ())
     index = np.atleast_1d(index).tolist()
-    while isinstance(which, Value) and which.op and which.op.name == "getitem":
-        which, index = which.inputs[0], [*which.arguments[1], *index]
+    if isinstance(which, Value) and which.op:
+        which, pick = viewed(which)
+        index = [pick(axis)[tuple(index)] for axis in np.indices(which.shape)]
     matches = [
         i
         for i, parameter in enumerate(parameters)
