@@ -78,8 +78,11 @@ def clear(graph: list[Value]) -> list[Array]:
     leaves = [end for end in ends if end.op is None and end._requires_grad]
     if len(leaves) < len(ends):  # some are frozen, or come from no_grad()
         check_pass(graph, leaves)
-    LATEST.root = graph[-1]._born
-    LATEST.weights = {leaf._born: leaf.group for leaf in leaves if leaf._is_weight}
+    root = graph[-1]
+    LATEST.root = root._born
+    weights = {leaf._born: leaf.group for leaf in leaves if leaf._is_weight}
+    if weights or root._data.ndim or root._data:  # a loss of 0, as of a met hinge, needs none
+        LATEST.weights = weights
     before = [node._grad for node in graph]
     for node in graph:
         if node.op is not None:

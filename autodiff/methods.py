@@ -39,6 +39,7 @@ class Methods:
 
     __slots__ = ()
     _data: Array
+    _was_argument = False  # of `grad` or its like, which is as good a sign as having a `.grad`
     _is_weight: bool | None = None  # None where nothing says whether this leaf is one
     _guards: tuple[Any, ...] = ()  # see guards/untaken.py and guards/outside.py
     _in_branch = False

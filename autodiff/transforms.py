@@ -138,7 +138,7 @@ class FreshCall:
 def _variable(x: Any) -> Value:
     """A fresh node for one argument. `x -= step` loses no update on it, but would on `x`."""
     if isinstance(x, Value):
-        x._is_weight = True
+        x._was_argument = True
     variable = Value(x)
     variable._is_variable = True
     return variable

@@ -28,6 +28,7 @@ def binary_cross_entropy(prediction: Any, target: Any) -> Any:
 def binary_cross_entropy_with_logits(prediction: Any, target: Any) -> Any:
     """Binary cross-entropy of σ(prediction). It stays exact where σ rounds to 0 or 1."""
     prediction = list(prediction) if isinstance(prediction, Iterator) else prediction
+    check_order(prediction, target)
     check_raw(prediction, sigmoid, "binary_cross_entropy_with_logits", "binary_cross_entropy")
     return _mean_loss(bce_with_logits, prediction, target)
 

@@ -6,7 +6,7 @@ from functools import wraps
 from numbers import Integral
 from reprlib import recursive_repr
 from typing import Any, Self
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from autodiff import Group, Value, holds_value, zero_grad
 
@@ -14,8 +14,8 @@ from .columns import Columns, in_order
 from .parts import ATOMS, Contents, attributes, contents, walk
 from .weights import check_none_lost, check_replacement, is_weight
 
-# The modules whose parameters() were asked for: an optimiser finds its model among them.
-LISTED: "WeakValueDictionary[int, Module]" = WeakValueDictionary()
+# Each module that has given its parameters(), with their ids: an optimiser finds its model here.
+LISTED: "dict[int, tuple[ref[Module], list[int]]]" = {}
 
 
 class Parameter(Value):
@@ -55,10 +55,11 @@ class Module:
         """Every weight, once, in the order in which the attributes were set."""
         weights: dict[Value, None] = {}
         results: set[Value] = set()
-        LISTED[id(self)] = self
         _collect(self._parts(), weights, results, {id(self)})
         if results:
             check_none_lost(self, results)
+        key, forget = id(self), LISTED.pop
+        LISTED[key] = ref(self, lambda _: forget(key, None)), [*map(id, weights)]
         return list(weights)
 
     def named_parameters(self) -> dict[str, Value]:

@@ -20,7 +20,7 @@ def no_lost_update(p: Any, sign: str, other: Any) -> Any:
     Running sums must work all the same, such as `total -= 1` or `act = bias; act += w * x`.
     """
     if p.op is None and not p._is_variable and not MODE.get().tracer:
-        is_weight = p._is_weight or np.any(p._grad)
+        is_weight = p._is_weight or p._was_argument or np.any(p._grad)
         is_plain, caller = not hasattr(other, "requires_grad"), sys._getframe(2)
         target = _target(caller.f_code, caller.f_lasti)
         signs = bool(is_weight) + is_plain + (sign == "-")

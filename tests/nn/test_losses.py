@@ -224,7 +224,11 @@ def test_rows_are_not_taken_for_classes():
 
 
 @pytest.mark.parametrize(
-    "loss", [nn.binary_cross_entropy, nn.cross_entropy, nn.categorical_cross_entropy]
+    "loss",
+    [
+        *(nn.binary_cross_entropy, nn.binary_cross_entropy_with_logits),
+        *(nn.cross_entropy, nn.categorical_cross_entropy),
+    ],
 )
 @pytest.mark.parametrize("array", [False, True])
 def test_a_target_that_comes_before_the_prediction(loss, array):

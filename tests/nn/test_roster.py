@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -33,7 +35,7 @@ def train(model, optimizer, zeroing=None, loss=nn.mse_loss):
     [
         "net.body = nn.Linear(2, 2)",
         "net.body.weight = nn.Parameter(np.eye(2))",
-        "net.gain = Value(2.0)",
+        "net.gain = nn.Parameter(2.0)",
         "net.heads[0] = older",
         "net.heads.append(nn.Linear(2, 1))",
         "net = Net()",
@@ -202,3 +204,78 @@ def test_fit_finds_a_bare_value_in_a_closure_or_a_set():
     net.gains = {gain}
     nn.fit(net, X, Y, epochs=1)
     assert gain.data != 2
+
+
+def test_a_bare_value_that_stays_in_the_model():
+    optimizer = nn.SGD(net := Net(), lr=0.1)
+    net.gain = Value(2.0)
+    with pytest.raises(RuntimeError, match=r"Net\.gain.*after the model"):
+        for _ in range(2):
+            train(net, optimizer)
+
+
+class Noisy(Net):
+    def forward(self, x):
+        self.noise = Value(0.3)
+        return super().forward(x) * self.temperature + self.noise
+
+
+def test_bare_values_that_are_new_in_each_step():
+    optimizer = nn.SGD(net := Noisy(), lr=0.1)
+    for k in range(1, 4):
+        net.temperature = Value(1 / k)
+        assert all(moved(net.body, lambda: train(net, optimizer)))
+
+
+def test_a_slope_that_is_taken_inside_forward():
+    net = nn.Linear(2, 1)
+    slope = nn.Sequential(lambda x: ad.grad(lambda x: net(x).tanh().sum())(Value(x))[:, 0])
+    assert all(moved(net, lambda: train(slope, nn.SGD(net, lr=0.1))))
+
+
+@pytest.mark.parametrize("start", [0.0, 5.0])
+def test_a_hinge_loss_that_has_no_terms_left(start):
+    optimizer = nn.SGD([w := nn.Parameter(start)], lr=0.5)
+    for _ in range(6):
+        optimizer.zero_grad()
+        (sum([1 - w] if w.data < 1 else [], Value(0.0)) / 2).backward()
+        optimizer.step()
+    assert w.data == max(start, 1)
+
+
+def test_codes_that_take_turns_before_a_decoder_that_is_made_later():
+    optimizer = nn.SGD(codes := [nn.Parameter(row) for row in X], lr=0.1)
+    decoder = Net()
+    for code in codes:
+        optimizer.zero_grad()
+        decoder(code).backward()
+        optimizer.step()
+    assert all(np.any(code.data != row) for code, row in zip(codes, X))
+
+
+def test_a_faulty_model_does_not_stop_the_next_one():
+    faulty = Net()
+    faulty.parameters()
+    faulty.W = nn.Parameter(np.ones(2)) * 0.01
+    with pytest.raises(TypeError, match="not a leaf"):
+        nn.SGD(faulty, lr=0.1)
+    net = Net()
+    assert all(moved(net, lambda: train(net, nn.SGD(net, lr=0.1))))
+
+
+def test_optimizers_that_are_made_in_several_threads():
+    def work(net):
+        optimizers = []
+        for _ in range(40):
+            optimizers.append(nn.SGD(net, lr=0.01))
+            train(net, optimizers[-1])
+        return optimizers
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            runs = list(pool.map(work, [Net() for _ in range(4)]))
+    finally:
+        sys.setswitchinterval(interval)
+    assert all(optimizer.steps == 1 for run in runs for optimizer in run)
