@@ -22,6 +22,7 @@ def as_gradient(contribution: Any, input: Value, node: Value) -> Array:
         type(contribution) is ndarray is type(data)
         and contribution.base is None
         and contribution.flags.writeable  # so the rule has just made it
+        and not (node.op and node.op.is_users)  # whose rule may have kept it as well
         and contribution.shape == data.shape
         and contribution.dtype == data.dtype
     ):

@@ -320,3 +320,65 @@ def test_the_gradient_of_a_part_of_a_leaf():
     assert_array_equal(W.T.grad, W.grad.T)
     assert "grad=6" in repr(W[1, 0])
     assert (used.grad.tolist(), unused.grad.tolist()) == ([1, 1], [0, 0])
+
+
+def test_a_rule_that_only_reports_what_has_changed(capsys):
+    calls, knobs, log, verbose = [0, 0], Knobs(), [], False
+
+    @ad.op
+    def squared(x):
+        calls[0] += 1
+        knobs.last = x.sum()
+        if verbose:
+            print("forward")
+        return x * x
+
+    @squared.wrt("x")
+    def squared_dx(grad, out, x):
+        calls[1] += 1
+        log.append((calls[0], knobs.last))
+        if verbose:
+            print("backward")
+        return grad * 2 * x
+
+    x = Value([1.0, 2.0])
+    loss = (squared(x) + squared(3 * x)).sum()
+    verbose = True
+    loss.backward()
+    assert (x.grad.tolist(), calls, log) == ([20, 40], [2, 2], [(2, 9)] * 2)
+    assert capsys.readouterr().out == "backward\n" * 2
+
+
+def test_two_rules_that_return_one_array():
+    kept = []
+    plus = ad.op(lambda x, y: 2 * (x + y))
+    plus.wrt("x")(lambda grad, out, x, y: kept.append(2 * grad) or kept[-1])
+    plus.wrt("y")(lambda grad, out, x, y: kept[-1])
+    x, y = Value([1.0]), Value([2.0])
+    plus(x, y).sum().backward()
+    x.grad *= 0
+    assert y.grad == kept[0] == 2
+
+
+@pytest.mark.parametrize(
+    "edit", ["layer.k = 5", "layer.mode = 'off'", "layer.gain.data = 5", "factor.k = 5"]
+)
+def test_an_op_made_of_methods_whose_object_is_edited(edit, monkeypatch):
+    class Layer:
+        k, mode, gain = 2, "on", Value(3.0)
+
+        def forward(self, x):
+            return x * self.k * self.gain.data * factor.k * (self.mode == "on")
+
+        def rule(self, grad, out, x):
+            return self.forward(grad)
+
+    monkeypatch.setattr(factor, "k", 7, raising=False)
+    layer, x = Layer(), Value(1.0)
+    scale = ad.op(layer.forward)
+    scale.wrt("x")(layer.rule)
+    (loss := scale(x)).backward()
+    assert x.grad == 42
+    exec(edit, globals(), {"layer": layer})
+    with pytest.raises(RuntimeError, match="has changed"):
+        loss.backward()
