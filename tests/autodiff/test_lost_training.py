@@ -382,3 +382,13 @@ def test_an_op_made_of_methods_whose_object_is_edited(edit, monkeypatch):
     exec(edit, globals(), {"layer": layer})
     with pytest.raises(RuntimeError, match="has changed"):
         loss.backward()
+
+
+@pytest.mark.parametrize("is_view", [False, True])
+def test_a_built_in_rule_that_returns_an_array_of_anothers(is_view, monkeypatch):
+    kept = np.ones(2)
+    kept.setflags(write=is_view)
+    monkeypatch.setattr(ad.negative, "rules", [lambda *_: kept[:] if is_view else kept])
+    x = Value([1.0, 2.0])
+    (-x).sum().backward()
+    assert not np.shares_memory(x.grad, kept)

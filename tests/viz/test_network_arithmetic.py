@@ -2,6 +2,7 @@
 
 import random
 import re
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -87,6 +88,16 @@ def test_a_sure_prediction_gets_no_false_working(gap, y):
     for *_, working, each in (table.rows[0] for table in tables):
         is_in_symbols = "y" in working
         assert works_out(f"{working} = {number(each)}") or (is_in_symbols and not 1 <= gap <= 12)
+
+
+@pytest.mark.parametrize("options", PRECISIONS)
+def test_an_error_follows_from_the_numbers_beside_it(options):
+    table = viz.loss_table([85.0273, 1.23456, 100000.7], [95, 1.23451, 1e5], **options)
+    for line in table.text().splitlines()[2:5]:
+        _, y, guess, error, loss = line.split()
+        y, guess, error = (Decimal(x.replace("−", "-")) for x in (y, guess, error))
+        assert (y - guess).quantize(error) == error
+        assert number(float(error**2), digits_of(options)) == loss
 
 
 def test_the_calculator_catches_a_false_line():

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 import nn
-from autodiff import Formula, Product, Quantity, Sum
+from autodiff import Formula, Product, Quantity, Sum, finer, number
 from viz.inputs import floats, one_hot, row_names
 from viz.network.chart import activation_in_words
 from viz.network.naming import give_names
@@ -14,7 +14,7 @@ from viz.network.neurons import Neuron
 from viz.network.reading import Reading
 from viz.network.worked_losses import BLACKBOARD, CATEGORICAL, DEFINITIONS, worked_loss
 from viz.scene import Options, Style
-from viz.tables.table import Table, Working
+from viz.tables.table import Finer, Table, Working
 
 MOST_TERMS = 9  # of a sum that a Formula writes out whole
 
@@ -95,6 +95,12 @@ def loss_table(
         guess, truth = guess.squeeze(), truth.squeeze()
         working = _working(loss, guess, truth, each, style)
         row = [case, _target(loss, truth, classes), guess.tolist(), *working.values(), each]
+        if loss is nn.mse_loss:  # each column must follow from those before it
+            digits = _enough(style.digits, lambda error: np.mean(error**2), truth - guess)
+            row[3] = Finer.of(truth - guess, digits)
+            digits = _enough(digits, np.subtract, truth, guess)
+            row[1] = row[1] if isinstance(row[1], str) else Finer.of(truth, digits)
+            row[2] = Finer.of(guess, digits)
         if bad_above is not None:
             row.append(style.say("tables.bad" if each > bad_above else "tables.fine"))
         rows.append(row)
@@ -120,6 +126,16 @@ def _working(
         truth = one_hot(truth, guess.shape[-1])
     formula, in_symbols = worked_loss(loss, guess, truth), DEFINITIONS[loss].format(z="z")
     return {style.say("tables.term"): Working.of(formula, each, style.digits, in_symbols)}
+
+
+def _enough(digits: int, f: Callable[..., Any], *numbers: np.ndarray) -> int:
+    """The digits that these numbers need, for `f` of them to work out to `digits`."""
+    read = np.vectorize(lambda x, n: float(number(x, n).replace("−", "-")), excluded=[1])
+    for more in finer(digits):
+        worked = f(*(read(x, more) for x in numbers))
+        if np.array_equal(read(worked, digits), read(f(*numbers), digits)):
+            return more
+    return digits
 
 
 def _target(loss: Any, truth: np.ndarray, classes: Sequence[Any] | None) -> Any:

@@ -42,6 +42,20 @@ class Working(str):
         return cell
 
 
+class Finer(float):
+    """A number that has `digits` of its own, since a reader works on with it."""
+
+    digits: int
+
+    @classmethod
+    def of(cls, x: np.ndarray, digits: int) -> Any:
+        if x.ndim:
+            return [cls.of(item, digits) for item in x]
+        cell = cls(x)
+        cell.digits = digits
+        return cell
+
+
 class Table:
     """`Table(headers, rows)`, or `Table(columns)` from a dict or a DataFrame.
 
@@ -136,6 +150,8 @@ class Table:
         return markup.Written(rows, numeric, title, note, self.style.math)
 
     def _cell(self, cell: Any) -> str:
+        if isinstance(cell, Finer):
+            return number(cell, cell.digits)
         if isinstance(cell, float):
             return self.style.number(cell)
         if cell is None:
