@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy import float64, ndarray
 
-from . import memory
+from . import memory, views
 from .data import NUMBERS, ZERO, Array, as_data, is_objects
 from .groups import GROUP
 from .guards import errors
@@ -19,7 +19,6 @@ from .lists import flat
 from .methods import Methods
 from .modes import MODE, USUAL, refuse_while_tracing
 from .origins import Source, users_line
-from .views import part_of_leafs_grad
 
 if TYPE_CHECKING:
     from .op import Op
@@ -157,7 +156,7 @@ class Value(Methods, metaclass=memory.lean):  # type: ignore[metaclass]
         """The gradient, shaped like `.data`. A leaf adds it up over backward passes."""
         if MODE.get().tracer:
             refuse_while_tracing("reading .grad")
-        if self._grad is ZERO and (part := part_of_leafs_grad(self)) is not None:
+        if self._grad is ZERO and (part := views.part_of_leafs_grad(self)) is not None:
             return part  # as for W[0].grad, where W[0] is a new node
         if type(self._data) is float64:
             return float(self._grad) + 0.0  # never −0
@@ -167,6 +166,8 @@ class Value(Methods, metaclass=memory.lean):  # type: ignore[metaclass]
     def grad(self, grad: Any) -> None:
         if MODE.get().tracer:
             refuse_while_tracing("setting .grad", "Do it outside.")
+        if self.op is not None:
+            views.start_by_hand(self, grad)
         if grad is None:
             self._grad = ZERO
         elif type(grad) in NUMBERS and type(self._data) is float64:

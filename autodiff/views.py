@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .data import ZERO, Array
+from .data import ZERO, Array, as_data, frozen
 from .guards.passes import LATEST
 
 VIEWS = {"getitem", "transpose", "reshape"}
@@ -36,4 +36,16 @@ def part_of_leafs_grad(node: Any) -> Any:
     if whole.op is not None or whole._grad is ZERO:
         return None
     grad = pick(np.asarray(whole._grad))
-    return grad if np.ndim(grad) else float(grad) + 0.0
+    return frozen(grad) if np.ndim(grad) else float(grad) + 0.0
+
+
+def start_by_hand(node: Any, grad: Any) -> None:
+    """Giving a result its gradient starts a pass, in which each view so far has its own."""
+    if grad is None or not np.any(as_data(grad)):
+        return
+    if (shown := part_of_leafs_grad(node)) is not None and np.any(shown):
+        raise AttributeError(
+            "this .grad only shows a part of the leaf's. Write W.grad[i] for W[i].grad, or "
+            "call W.zero_grad() before a pass by hand."
+        )
+    LATEST.root = max(LATEST.root, node._born)

@@ -126,7 +126,7 @@ def _words(code: CodeType) -> frozenset[str]:
 def _inside(path: str, place: Place, words: set[str], depth: int) -> Iterator[tuple[str, Place]]:
     x, parts = place.content, dict[str, Place]()
     if isinstance(x, int | float | str | np.number | np.ndarray):
-        if np.asarray(x).dtype.kind in "biufU":
+        if type(x) is float or np.asarray(x).dtype.kind in "biufU":
             yield path, place
     elif isinstance(x, Value):
         yield f"{path}.data", Place(x, "_data", x._data)

@@ -1,6 +1,6 @@
 """Settings that are objects of the user's classes, which may be edited before the backward pass."""
 
-from collections import ChainMap, UserDict
+from collections import UserDict
 from collections.abc import Mapping
 from copy import copy
 from enum import Enum
@@ -43,7 +43,10 @@ def is_record(x: Any) -> bool:
 
 def own_attributes(x: Any) -> Mapping[str, Any]:
     """An object's attributes, and behind them those of its classes. No property is run."""
-    return ChainMap(*map(dict, map(vars, (x, *getattr(x, "__mro__", type(x).__mro__)))))
+    found: dict[str, Any] = {}
+    for kind in reversed(getattr(x, "__mro__", type(x).__mro__)):
+        found |= vars(kind) if is_users(kind.__module__) else {}
+    return found | vars(x)
 
 
 def _copy(x: Any) -> Any:

@@ -392,3 +392,15 @@ def test_a_built_in_rule_that_returns_an_array_of_anothers(is_view, monkeypatch)
     x = Value([1.0, 2.0])
     (-x).sum().backward()
     assert not np.shares_memory(x.grad, kept)
+
+
+def test_a_pass_by_hand_through_a_part_of_a_leaf():
+    W = Value([1.0, 2.0])
+    (W * W).sum().backward()
+    v = W[0]
+    out = 3 * v
+    with pytest.raises(AttributeError, match=r"W\.grad\[i\]"):
+        v.grad += 3
+    out.grad = 1.0
+    v.grad += 3 * out.grad
+    assert (v.grad, W.grad[0]) == (3, 2)
