@@ -72,7 +72,8 @@ class Roster:
             or (p._born not in reached and (is_orphaned or not np.any(p.grad)))
         ]
         is_idle = bool(mine) and len(idle) == len(mine)
-        if newer and (is_idle or (len(idle) == len(newer) and not self.models)):
+        is_mixed = not self.models and any(p._born in reached for p in mine)
+        if newer and (is_idle or (is_mixed and len(idle) == len(newer))):  # one for one
             raise RuntimeError(
                 "the loss is computed from weights that were made after the optimizer, in place "
                 f"of its own, so they would never be updated. {REMAKE}"

@@ -279,3 +279,13 @@ def test_optimizers_that_are_made_in_several_threads():
     finally:
         sys.setswitchinterval(interval)
     assert all(optimizer.steps == 1 for run in runs for optimizer in run)
+
+
+def test_gradients_that_are_copied_over_from_new_weights():
+    optimizer = nn.SGD(slow := [nn.Parameter(1.0), nn.Parameter(2.0)], lr=0.1)
+    fast = [nn.Parameter(p.data) for p in slow]
+    (fast[0] ** 2).backward()
+    for p, q in zip(slow, fast):
+        p.grad = q.grad
+    optimizer.step()
+    assert [p.data for p in slow] == [0.8, 2]
