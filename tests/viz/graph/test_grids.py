@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import autodiff as ad
+import nn
 import viz
 from autodiff import Value
 from tests.viz.graph import courses
@@ -192,3 +193,14 @@ def test_other_variables_in_sight_do_no_harm():
 def test_an_image_of_one_channel_shows_its_numbers():
     image = Value(np.arange(6).reshape(1, 1, 2, 3))
     assert grid(viz.graph(image.sum()), "arc0/value").tolist() == image.data[0, 0].tolist()
+
+
+def test_small_weights_keep_their_numbers_beside_a_batch_that_cannot():
+    rng = np.random.default_rng(3)
+    model = nn.Sequential(nn.Linear(2, 3), nn.ReLU(), nn.Linear(3, 1))
+    for p in model.parameters():
+        p.data = rng.uniform(-0.5, 0.5, p.shape)
+    picture = viz.graph(nn.mse_loss(model(rng.normal(size=(24, 2))), rng.normal(size=24)))
+    check(picture, 11)
+    shown = {word for text in texts(picture) for word in text.text.split()}
+    assert {ad.number(w) for p in model.parameters() for w in np.ravel(p.data)} <= shown
