@@ -3,20 +3,27 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from demos.commands import debug, demo, diagnose, draw, exercise, lecture, play, worksheet
 
-app = typer.Typer(
-    help="See, step through and explain backpropagation.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (demo, play, draw, debug, diagnose, lecture, worksheet):
     app.add_typer(command.app)
 app.add_typer(exercise.app, name="exercise")
+
+
+@app.callback(invoke_without_command=True)
+def arcgrad(
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """See, step through and explain backpropagation."""
+    if show_version:
+        from importlib.metadata import version  # slow to import, and needed only here
+
+        print("arcgrad", version("arcgrad"))
 
 
 def main() -> None:

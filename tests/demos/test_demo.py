@@ -33,3 +33,10 @@ def test_demo(tmp_path, monkeypatch):
 def test_the_commands_import_nothing_heavy_until_they_run():
     code = "import sys, demos.cli; sys.exit('viz' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_version_is_that_of_the_installed_package(tmp_path, monkeypatch):
+    (info := tmp_path / "arcgrad-9.8.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: arcgrad\nVersion: 9.8\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert CliRunner().invoke(app, ["--version"]).output == "arcgrad 9.8\n"
