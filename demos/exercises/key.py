@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from autodiff import Array, Op
+from autodiff import Array, Op, Value, gradients
 
 from .cases import Case, grown
 from .catalog import COURSE, SOLUTIONS
@@ -73,4 +73,14 @@ class Key:
             return []
         signature = self.signature
         defaults = {x: y for x, y in signature.defaults.items() if x in signature.settings}
-        return list(grown(self.examples, self.free, defaults, self.truth))
+        cases = grown(self.examples, self.free, defaults, self.truth)
+        return [case for case in cases if self.is_the_courses or self._is_fair(case)]
+
+    def _is_fair(self, case: Case) -> bool:
+        """Not where the lecturer's own rules give nan, as 0/0 does at a vector of zeros."""
+        leaves = {x: Value(case.inputs[x]) for x in self.free}
+        with suppress(Exception), np.errstate(all="ignore"):  # the rules may be stubs
+            out = Case(case.inputs | leaves, case.settings).through(self.reference)
+            found = gradients(out, np.ones(out.shape))
+            return all(np.isfinite(found[leaf]).all() for leaf in leaves.values())
+        return True

@@ -78,6 +78,20 @@ def test_a_solved_exercise_is_its_own_reference(run, marks):
     assert "exp" not in Path("handout/elu.py").read_text()
 
 
+def test_no_answer_is_tried_where_the_lecturers_own_rule_gives_nan(marks):
+    solved = """
+import numpy as np
+from autodiff import op
+@op
+def cubed_norm(x): return np.linalg.norm(x) ** 3
+@cubed_norm.wrt("x")
+def rule(grad, out, x): return grad * 3 * out * x / (x @ x)  # 0/0 at x = 0
+"""
+    write(week3=f'"""cubed_norm: any"""{solved}EXAMPLES = [{{"x": [1, 2]}}]')
+    files = write(right=solved, wrong=solved.replace("3 * out", "2 * out"))
+    assert [x["passed"] for x in marks(*files, "--exercise", "week3.py")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("inputs", "forward", "same", "rule", "examples"),
     [
