@@ -10,7 +10,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 import autodiff
-from demos.formula import Names, evaluate, variables_in
+from demos.formula import Names, evaluate, lowered, variables_in
 from demos.output import fill
 
 app = typer.Typer()
@@ -89,7 +89,7 @@ def draw(
             root = _computed(formula.strip(), variables)
             for name in options.keys() & {"highlight", "tangent", "around"}:  # mu may now be μ
                 leaf = Names(variables).find(options[name])
-                options[name] = options[name] if leaf is None else leaf.label
+                options[name] = lowered(options[name]) if leaf is None else leaf.label
             drawn = viz.backprop(root, **options) if is_deck else viz.graph(root, **options)
             if out:
                 path = drawn.save(out)

@@ -2,4 +2,4 @@
 
 from demos.formula.reading import evaluate, variables_in, variables_of
 from demos.formula.tokens import Mistake
-from demos.formula.vocabulary import Names
+from demos.formula.vocabulary import Names, lowered

@@ -7,7 +7,7 @@ from autodiff import Op, Value
 from demos.formula.lists import DECIMAL_COMMA
 from demos.formula.parser import Parser
 from demos.formula.tokens import Mistake, Tokens
-from demos.formula.vocabulary import Names
+from demos.formula.vocabulary import Names, lowered
 
 RESULT_NAMES = ("L", "f", "out")
 
@@ -53,7 +53,8 @@ def _evaluated(tokens: Tokens, names: Names) -> Value:
         if tokens.may_be_decimal(tokens.peek()):
             raise tokens.mistake(DECIMAL_COMMA)
         if isinstance(result, Value) and result.op and not result.label:
-            result.label = name or next((x for x in RESULT_NAMES if names.find(x) is None), "")
+            unused = (x for x in RESULT_NAMES if names.find(x) is None)
+            result.label = lowered(name) or next(unused, "")
         names.variables[name] = result
         end = tokens.peek()
         tokens.take_if(".", ",", ";")  # or the end of the sentence that it stood in

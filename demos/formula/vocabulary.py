@@ -1,13 +1,14 @@
 """What the signs and the names in a formula stand for."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 import autodiff
-from autodiff import Op, Value, as_typed
+from autodiff import Op, Value, as_typed, subscript
 from demos.formula.latex import GREEK
 
 Function = Callable[..., Any]
@@ -103,6 +104,11 @@ def key(name: str) -> str:
     return as_typed(name).translate(SPELT_OUT)
 
 
+def lowered(name: str) -> str:
+    """θ_1 as θ₁, which is what its writer means."""
+    return re.sub(r"(?<=[^_])_(0|[1-9][0-9]?)$", lambda found: subscript(int(found[1])), name)
+
+
 def function_name(name: str) -> str:
     return name.lower() if name.lower() in FUNCTIONS else key(name).lower()
 
@@ -129,7 +135,8 @@ class Names:
             self.variables[name] = Value(1.0, name)
         x = self.find(name)
         if isinstance(x, Value) and not x.op and x not in self.used:
-            x.label = x.label if name.isascii() and not self.invents else name
+            shown = name if self.invents else lowered(name)  # an invented one gets typed again
+            x.label = x.label if shown.isascii() and not self.invents else shown
             self.used[x] = None
         return x
 

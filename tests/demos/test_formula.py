@@ -115,6 +115,8 @@ def test_a_formula_may_name_its_steps(between):
 def test_a_variable_is_shown_in_the_finer_of_its_spellings():
     product = computed(r"\mu \cdot theta", "mu=1 θ=2")
     assert [x.label for x in product.inputs] == ["μ", "θ"]
+    product = computed(r"\theta_{12} x_1", "theta12=1 x1=2")
+    assert [x.label for x in product.inputs] == ["θ₁₂", "x₁"]
 
 
 def test_values_as_people_type_them():
