@@ -109,7 +109,7 @@ class Layout:
 
 
 def best_layout(view: View, style: Style, content: Content, room: Point) -> Layout:
-    """Arrays keep their numbers if all can be read. If not, numbers are weighed against size."""
+    """Arrays keep their numbers if all can be read on one line, or are worth the smaller text."""
     sizes = [math.prod(shape) for shape in content.grids(view) if has_numbers(shape, Marks().most)]
     limits = {max(n for n in (0, *sizes) if n <= most) for most in (Marks().most, 12, 6, 2)}
     found = []
@@ -118,7 +118,7 @@ def best_layout(view: View, style: Style, content: Content, room: Point) -> Layo
         is_readable, (_, worth) = layout.text_size >= READABLE, layout.merit
         share = sum(size <= most for size in sizes) / max(len(sizes), 1)
         found.append(((is_readable, worth * (1 + NUMBERS_WORTH * share)), layout))
-        if layout.text_size >= (READABLE if share == 1 else COMFORTABLE):
+        if layout.text_size >= (READABLE if share == 1 and not layout.lines else COMFORTABLE):
             break
     return max(found, key=lambda pair: pair[0])[1]
 
