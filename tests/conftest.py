@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 
@@ -8,10 +7,6 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a process of its own already
-
-
-def pytest_collection_finish():
-    gc.freeze()  # or every full collection would go through all the tests again
 
 
 @pytest.fixture(scope="module")
