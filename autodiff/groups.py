@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -38,6 +39,13 @@ class Group:
 
     def _name(self) -> str:
         return self.owner if isinstance(self.owner, str) else type(self.owner).__name__
+
+
+def owners(group: Group | None) -> Iterator[Any]:
+    """The module or the name of a group, and then of each that is around it."""
+    while group is not None:
+        yield group.owner
+        group = group.parent
 
 
 def group(name: str) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .backward import nodes
-from .groups import Group
+from .groups import Group, owners
 from .numerals import subscript, superscript
 from .origins import users_frame
 from .value import Value
@@ -85,11 +85,8 @@ class Names(dict[Value, str]):
     @cached_property
     def _parts(self) -> list[tuple[str, Any]]:
         """What the models in this graph hold. With several, each path starts with its model."""
-        called: dict[int, Any] = {}
-        for group in dict.fromkeys(node.group for node in self._graph):
-            while group:
-                called[id(group.owner)] = group.owner
-                group = group.parent
+        groups = dict.fromkeys(node.group for node in self._graph)
+        called = {id(owner): owner for group in groups for owner in owners(group)}
         used = {*called, *map(id, self._graph)}
         models: dict[int, tuple[Any, list[tuple[str, Any]]]] = {}
         inner: set[int] = set()

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ..groups import owners
+
 
 class Latest:
     """The latest pass, by its nodes' stamps. An optimiser holds its own weights against it."""
@@ -31,8 +33,8 @@ def check_pass(graph: list[Any], leaves: list[Any]) -> None:
 
 def _is_penalty_alone(graph: list[Any], leaves: list[Any], cuts: list[Any]) -> bool:
     """Whether a model ran only under no_grad(), and its weights are just added to that loss."""
-    recorded = {id(owner) for node in graph if node.operands for owner in _owners(node)}
-    unrecorded = {id(x): x for cut in cuts for x in _owners(cut) if id(x) not in recorded}
+    recorded = {id(owner) for node in graph if node.operands for owner in owners(node.group)}
+    unrecorded = {id(x): x for cut in cuts for x in owners(cut.group) if id(x) not in recorded}
     models = [x for x in unrecorded.values() if hasattr(x, "parameters")]
     theirs = {p for model in models for p in model.parameters()}.intersection(leaves)
     if not theirs:
@@ -46,12 +48,3 @@ def _is_penalty_alone(graph: list[Any], leaves: list[Any], cuts: list[Any]) -> b
         if learns or is_blind:
             (learning if learns else blind).add(node)
     return True
-
-
-def _owners(node: Any) -> list[Any]:
-    """The modules, or the names of the groups, that the node was made in."""
-    found, group = [], node.group
-    while group is not None:
-        found.append(group.owner)
-        group = group.parent
-    return found
