@@ -15,18 +15,11 @@ from ..op import op
 from ..origins import is_library
 from ..value import Value, clock
 
-# The families of ops whose rules multiply entry by entry, and those that only move or add.
+# The families of ops whose rules multiply entry by entry, that pick, and that only move or add.
 SCALING = {"arithmetic", "elementwise", "exponentials", "trigonometry", "stairs"}
-MOVING = {
-    "choice",
-    "untaken",
-    "shapes",
-    "rearranging",
-    "indexing",
-    "joining",
-    "sequences",
-    "reductions",
-}
+CHOOSING = {"choice", "untaken"}
+MOVING = {"shapes", "rearranging", "indexing", "joining", "sequences", "reductions"}
+FOLLOWED = SCALING | CHOOSING | MOVING
 WITHOUT_FACTORS = {"add", "subtract", "negative", "identity", "astype", "relu", "sum", "mean"}
 
 
@@ -38,10 +31,10 @@ def guard_branches(choice: Value, since: float = -1) -> None:
             continue
         family = _family(node.op)
         is_one_to_one = not node.shape and list not in map(type, node.operands)
-        if is_one_to_one or family in SCALING | MOVING:
+        if is_one_to_one or family in FOLLOWED:
             node._in_branch = True
             unexplored += node.inputs
-        has_factors = family in SCALING or (is_one_to_one and family not in ("choice", "untaken"))
+        has_factors = family in SCALING or (is_one_to_one and family not in CHOOSING)
         if has_factors and not (family and node.op.name in WITHOUT_FACTORS):
             node._guards += (_guard,)
 
