@@ -7,6 +7,7 @@ import numpy as np
 
 from .data import ZERO, Array, as_data, frozen
 from .guards.passes import LATEST
+from .memory import grad_of
 
 VIEWS = {"getitem", "transpose", "reshape"}
 
@@ -35,7 +36,7 @@ def part_of_leafs_grad(node: Any) -> Any:
     whole, pick = viewed(node, through=lambda view: view._born > LATEST.root)
     if whole.op is not None or whole._grad is ZERO:
         return None
-    grad = pick(np.asarray(whole._grad))
+    grad = pick(grad_of(whole) if whole.shape else np.asarray(whole._grad))
     return frozen(grad) if np.ndim(grad) else float(grad) + 0.0
 
 
