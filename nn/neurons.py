@@ -75,7 +75,7 @@ class Neuron(ScalarModule):
             )
         self.w = [Value(random.uniform(-1, 1)) for _ in range(nin)]
         self.b = Value(0.0) if bias else None
-        for p in [*self.w, self.b] if self.b is not None else self.w:
+        for p in _weights_of(self):
             p._is_weight = True  # so that `p *= 0.1` is refused: it would leave the weight as it is
 
     def outputs(self, x: list[Any], tag: str = "") -> list[Value]:
@@ -107,6 +107,10 @@ class Neuron(ScalarModule):
     def __repr__(self) -> str:
         name = name_of(self.activation) if self.activation else "linear"
         return f"{'ReLU' if name == 'relu' else name.title()}Neuron({len(self.w)})"
+
+
+def _weights_of(neuron: Neuron) -> list[Value]:
+    return neuron.w if neuron.b is None else [*neuron.w, neuron.b]
 
 
 def _chosen(nonlin: Any, activation: Any) -> Op | Activation | None:
@@ -207,7 +211,7 @@ class MLP(ScalarModule):
                 raise ValueError(f"biases[layer][neuron] must fit layers of {sizes}: got {biases}")
             rows = [[*row, b] for row, b in zip(rows, (b for layer in biases for b in layer))]
         for neuron, row in zip((n for layer in mlp.layers for n in layer.neurons), rows):
-            for p, number in zip(neuron.w + ([] if neuron.b is None else [neuron.b]), row):
+            for p, number in zip(_weights_of(neuron), row):
                 p.data = number
         return mlp
 
@@ -288,8 +292,7 @@ def _obstacle(part: Any, kind: Any = MLP | Layer) -> str:
     if type(part).parameters is not Module.parameters:
         return f"its {type(part).__name__} has its own list of parameters"
     if isinstance(part, Neuron):
-        weights = part.w if part.b is None else [*part.w, part.b]
-        if not all(isinstance(w, Value) and not w.shape for w in weights):
+        if not all(isinstance(w, Value) and not w.shape for w in _weights_of(part)):
             return "a neuron has a weight that is no scalar Value"
         is_trained = isinstance(part.activation, Module) and part.activation.parameters()
         return "an activation has weights of its own" if is_trained else ""
