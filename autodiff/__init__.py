@@ -31,7 +31,7 @@ from .groups import Group
 from .guards.passes import LATEST
 from .makers import maker
 from .modes import is_watched
-from .numerals import Decimals, digits_apart, finer, precision, subscript, superscript
+from .numerals import Decimals, digits_apart, finer, precision, rounded, subscript, superscript
 from .ops.logic import Flat
 from .origins import is_ours, is_users
 from .updates import descend, has_gradient, is_usual, zero_grad

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 import nn
-from autodiff import Formula, Product, Quantity, Sum, finer, number
+from autodiff import Formula, Product, Quantity, Sum, finer, rounded
 from viz.inputs import floats, one_hot, row_names
 from viz.network.chart import activation_in_words
 from viz.network.naming import give_names
@@ -130,10 +130,10 @@ def _working(
 
 def _enough(digits: int, f: Callable[..., Any], *numbers: np.ndarray) -> int:
     """The digits that these numbers need, for `f` of them to work out to `digits`."""
-    read = np.vectorize(lambda x, n: float(number(x, n).replace("−", "-")), excluded=[1])
+    written = rounded(f(*numbers), digits)
     for more in finer(digits):
-        worked = f(*(read(x, more) for x in numbers))
-        if np.array_equal(read(worked, digits), read(f(*numbers), digits)):
+        worked = f(*(rounded(x, more) for x in numbers))
+        if np.array_equal(rounded(worked, digits), written):
             return more
     return digits
 
