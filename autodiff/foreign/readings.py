@@ -14,9 +14,9 @@ import numpy as np
 
 from .. import ops
 from ..data import Array
-from ..lists import flat
+from ..lists import each, flat
 from ..op import Op
-from ..value import Value
+from ..value import Value, numbers_of
 
 # Besides its own name and symbol, in lower case.
 OTHER_NAMES = {
@@ -58,7 +58,7 @@ class Reading(NamedTuple):
     def gives(self, out: Array, eps: float) -> bool:
         if len(self.operands) != len(self.op.rules):
             return False
-        arguments = tuple(map(_numbers, self.operands))
+        arguments = tuple(each(numbers_of, x) for x in self.operands)
         with suppress(ValueError):  # shapes that do not go together
             ours = self.op.forward(*arguments, **self.settings)
             # Another formula for the same function rounds otherwise, as tanh from exp does.
@@ -122,13 +122,13 @@ def _from_one(
 
 def _exponents(x: Array, out: Array) -> list[Array]:
     """The n of xⁿ = out. Powers of 0 and ±1 do not give theirs away, so several are offered."""
-    each = np.ravel(np.log(abs(out)) / np.log(abs(x))) if x.shape == out.shape else np.array([])
-    each = each[np.isfinite(each)]
-    return [np.float64(np.median(each)).round(9)] if each.size else list(np.arange(1.0, 5))
+    found = np.ravel(np.log(abs(out)) / np.log(abs(x))) if x.shape == out.shape else np.array([])
+    found = found[np.isfinite(found)]
+    return [np.float64(np.median(found)).round(9)] if found.size else list(np.arange(1.0, 5))
 
 
 def _settings(known: Op, input: Any, out: Array) -> Iterator[dict[str, Any]]:
-    shape = np.shape(_numbers(input))
+    shape = np.shape(numbers_of(input))
     axes = [axis for axis, length in enumerate(shape) if length > 1]
     if known in (ops.sum, ops.mean):
         keepdims = out.ndim == len(shape)
@@ -151,9 +151,3 @@ def is_close(a: Array, b: Array, room: Array) -> bool:
         return False
     near = (abs(a - b) <= room) & (room < np.inf)
     return bool(near is np.True_ or np.all(near | (a == b) | ((a != a) & (b != b))))
-
-
-def _numbers(x: Any) -> Any:
-    if type(x) is list:
-        return [_numbers(item) for item in x]
-    return x._data if isinstance(x, Value) else x
