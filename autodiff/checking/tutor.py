@@ -146,15 +146,21 @@ class Tutor:
         return []
 
     def _fail_if_raises(self, trial: Trial) -> None:
+        """Report the first error of each rule."""
         for i in self.inputs:
-            for call, error in islice(((x, error) for x in trial if (error := x.raises(i))), 1):
-                text = (
-                    f"{self._rule(i)} raises at {call.written(self.names)}\n  {_explained(error)}"
-                )
-                if is_write(error) or isinstance(error, OverflowError):
-                    self.report.fail(text, MUTATES if is_write(error) else OVERFLOW)
-                else:
-                    self.report.fail(text, likely_mistakes([call, *trial[:2]], i, []))
+            for call in trial:
+                if error := call.raises(i):
+                    self._fail_with_error(i, error, [call, *trial[:2]])
+                    break
+
+    def _fail_with_error(self, i: int, error: Exception, calls: list[Call]) -> None:
+        text = f"{self._rule(i)} raises at {calls[0].written(self.names)}\n  {_explained(error)}"
+        if is_write(error):
+            self.report.fail(text, MUTATES)
+        elif isinstance(error, OverflowError):
+            self.report.fail(text, OVERFLOW)
+        else:
+            self.report.fail(text, likely_mistakes(calls, i, []))
 
     def _compare(self, i: int, trials: list[Trial], slack: float = 1) -> int:
         """Report the first trial in which the rule for input `i` is wrong. Count the slopes."""
