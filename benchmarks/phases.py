@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 
 import nn
-from benchmarks.engines.with_arcgrad import mlp, sequential
+from benchmarks.engines.with_arcgrad import criterion_for, mlp, sequential
 from benchmarks.problems import Network
 
 NAMES = ("model", "loss", "backward", "update")
@@ -15,7 +15,7 @@ def shares(net: Network, is_scalar: bool) -> np.ndarray:
     """Each phase's median time over a second of steps, as a share of their sum."""
     model = mlp(net) if is_scalar else sequential(net)
     X, y = (net.X.tolist(), net.y.ravel().tolist()) if is_scalar else (net.X, net.y)
-    criterion = nn.cross_entropy if net.classifies else nn.mse_loss
+    criterion = criterion_for(net)
     optimizer = nn.SGD(model.parameters(), net.lr)
     clocks, end = [], perf_counter() + 1
     while (began := perf_counter()) < end:

@@ -53,17 +53,17 @@ def sequential(net: Network):
     return nn.Sequential(*layers[:-1])
 
 
-def _criterion(net: Network):
+def criterion_for(net: Network):
     return nn.cross_entropy if net.classifies else nn.mse_loss
 
 
 def _fit(model, net: Network, steps: int):
     optimizer = nn.SGD(model.parameters(), lr=net.lr)
-    return nn.fit(model, net.X, net.y, _criterion(net), optimizer, epochs=steps).losses[-1]
+    return nn.fit(model, net.X, net.y, criterion_for(net), optimizer, epochs=steps).losses[-1]
 
 
 def _trainer(model, net: Network, X, y, compiled: bool):
-    criterion, optimizer = _criterion(net), nn.SGD(model.parameters(), lr=net.lr)
+    criterion, optimizer = criterion_for(net), nn.SGD(model.parameters(), lr=net.lr)
 
     def eager_step():
         optimizer.zero_grad()
