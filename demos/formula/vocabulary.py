@@ -135,8 +135,10 @@ class Names:
             self.variables[name] = Value(1.0, name)
         x = self.find(name)
         if isinstance(x, Value) and not x.op and x not in self.used:
-            shown = name if self.invents else lowered(name)  # an invented one gets typed again
-            x.label = x.label if shown.isascii() and not self.invents else shown
+            if self.invents:
+                x.label = name  # just as it is spelt, since it gets typed again
+            elif not lowered(name).isascii():
+                x.label = lowered(name)
             self.used[x] = None
         return x
 
