@@ -12,13 +12,13 @@ from typer.testing import CliRunner
 from autodiff import check_op
 from demos.cli import app
 from demos.exercises import catalog
+from demos.exercises.catalog import SOLUTIONS
 from demos.exercises.key import Key
 from demos.exercises.running import load
 
 COURSE = catalog.course()
 BUGS = [name for name in COURSE if name.startswith("bug_")]
 OPS = [name for name in COURSE if name not in (*BUGS, "engine")]
-SOLUTIONS = catalog.COURSE.with_name("solutions")
 CUBE = """from autodiff import op
 
 @op

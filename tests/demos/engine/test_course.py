@@ -16,7 +16,7 @@ from tests.demos.engine.planted import MISTAKES
 from tests.demos.engine.styles import RIGHT, WRONG
 
 HANDOUT = (catalog.COURSE / "engine.py").read_text("utf-8")
-SOLUTION = (catalog.COURSE.with_name("solutions") / "engine.py").read_text("utf-8")
+SOLUTION = (catalog.SOLUTIONS / "engine.py").read_text("utf-8")
 DONE = len(stages.STAGES) + 1
 
 
