@@ -5,6 +5,8 @@ import random
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 import nn
 from viz.playground.spreadsheets import text_of
 from viz.scene import Style
@@ -36,8 +38,13 @@ def _moons(count: int) -> list[list[float]]:
     return rows
 
 
+def weights_of(model: nn.Module) -> list[Any]:
+    """Its parameters as plain numbers and lists, which an address can hold."""
+    return [np.asarray(p.data).tolist() for p in model.parameters()]
+
+
 def student_weights() -> list[Any]:
-    return [p.data.tolist() for p in nn.student_network().vectorized().parameters()]
+    return weights_of(nn.student_network().vectorized())
 
 
 def random_weights(sizes: list[int], seed: int) -> list[Any]:

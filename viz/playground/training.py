@@ -11,7 +11,7 @@ import autodiff
 import nn
 from viz.inputs import one_hot
 from viz.network.reading import Loss
-from viz.playground.examples import example_data, student_weights
+from viz.playground.examples import example_data, student_weights, weights_of
 from viz.playground.refusals import Refusal
 from viz.playground.spreadsheets import Data, data_in
 from viz.playground.view import Stepped
@@ -128,13 +128,10 @@ class Training(Stepped):
         after = [self.updates + count, self.loss_of(model, *everything)]
         if not np.isfinite(after[1]):
             raise Refusal("diverges")
-        self.keep(model)
+        self.weights = weights_of(model)
         self.memory = [optimizer.steps, optimizer.m, optimizer.v]
         earlier = self.curve[:-1]
         self.curve = [*(earlier[::2] if len(earlier) > MOST_POINTS else earlier), before, after]
-
-    def keep(self, model: nn.Module) -> None:
-        self.weights = [np.asarray(p.data).tolist() for p in model.parameters()]
 
 
 def check_sizes(sizes: list[int]) -> None:

@@ -9,6 +9,7 @@ import autodiff
 import nn
 from viz.inputs import floats
 from viz.network.reading import Loss, Reading
+from viz.playground.examples import weights_of
 from viz.playground.function_view import FunctionView
 from viz.playground.network_view import NetworkView
 from viz.playground.page import script, style_sheet
@@ -115,6 +116,6 @@ def _own_model(
         "loss": next((name for name, each in LOSSES.items() if each is loss), OWN),
         "optimizer": "sgd",
         "rate": float(lr),
-        "weights": [np.asarray(p.data).tolist() for p in twin.parameters()],
+        "weights": weights_of(twin),
     }
     return OwnModel(twin, loss, np.asarray(target), start)
