@@ -57,7 +57,8 @@ class FunctionView(Stepped):
             raise Refusal("variables", most=MOST_VARIABLES)
         if any(np.size(x) > MOST_ENTRIES for x in self.values.values()):
             raise Refusal("entries", most=MOST_ENTRIES)
-        leaves = {name: Value(x, name) for name, x in self.now().items()}
+        self._drawn_at = self.now()  # kept for the controls, since it takes a whole descent
+        leaves = {name: Value(x, name) for name, x in self._drawn_at.items()}
         root = self.function()(**leaves)
         if not isinstance(root, Value) or root.size != 1:
             raise Refusal("result")
@@ -126,7 +127,7 @@ class FunctionView(Stepped):
         say, names = self.say, {name: name for name in self.scalars}
         ways = {"": say("backwards")} | {name: say("forwards", x=name) for name in names}
         above = [menu("tangent", say("direction"), self.tangent, ways)]
-        values = self.now() if shown.scene else self.values
+        values = self._drawn_at if shown.scene else self.values
         above += [_variable(name, x) for name, x in values.items()]
         below, aside = [button("undo", say("undo"))], []
         if self.descending:
