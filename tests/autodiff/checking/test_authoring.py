@@ -129,7 +129,7 @@ def test_a_large_example_takes_few_runs_and_still_shows_a_slip(made):
         runs.append(np.size(x))
         return x**3
 
-    example = np.linspace(1, 2, 10_001)
+    example = np.linspace(1, 2, 20_000)
     assert check_op(made(forward, lambda grad, out, x: grad * 3 * x**2), example)
     assert runs.count(example.size) < 600
     wrong = made(forward, lambda grad, out, x: grad * 3.03 * x**2)

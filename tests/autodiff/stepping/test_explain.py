@@ -71,7 +71,14 @@ def test_the_listed_paths_are_the_largest_of_all(program):
     assert why.total == gradients(root).get(x, 0)
 
 
-@pytest.mark.parametrize("depth, says", [(50, "1,125,899,906,842,624"), (1500, "3.51e451")])
+@pytest.mark.parametrize(
+    "depth, says",
+    [
+        (50, "1,125,899,906,842,624"),
+        (1500, "3.51e451"),
+        pytest.param(15_000, "2.82e4515", marks=pytest.mark.slow),
+    ],
+)
 def test_very_many_paths(depth, says):
     x = y = Value(1)
     for _ in range(depth):
@@ -87,12 +94,13 @@ def test_the_rest_is_summed_and_not_found_by_subtraction():
     assert explain(x * 1e20 + x * 2 + x * 3, x, most=1).rest == 5
 
 
-def test_a_deep_chain_prints_short():
+@pytest.mark.parametrize("depth", [10_000, pytest.param(100_000, marks=pytest.mark.slow)])
+def test_a_deep_chain_prints_short(depth):
     x = y = Value(1)
-    for _ in range(10_000):
+    for _ in range(depth):
         y = y * 1.0
     why = explain(y, x)
-    assert len(why.paths[0].steps) == 10_000
+    assert len(why.paths[0].steps) == depth
     assert len(str(why)) < 400 and len(why.latex()) < 1500
 
 
