@@ -83,6 +83,11 @@ def test_the_ticks_of_a_tiny_panel_stay_apart(measure):
     measure(viz.surface(bowl, at=(1, 1), size=(7, 4.5))).check(18)
 
 
+def test_half_a_slide_has_room_for_ticks_between_the_ends():
+    svg = ElementTree.fromstring(viz.function(np.tanh, size=(8, 4.5)).render("svg"))
+    assert {"−4", "−2", "2", "4"} <= {element.text for element in svg.iter()}
+
+
 @pytest.mark.parametrize("format", ["svg", "png", "pdf"])
 def test_the_same_plot_gives_the_same_bytes(format):
     assert GALLERY["surface"]().render(format) == GALLERY["surface"]().render(format)

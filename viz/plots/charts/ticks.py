@@ -39,7 +39,7 @@ def _round_values(limits: Limits, most: float, whole: bool = False) -> list[floa
         counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
         if len(counts) >= 2:
             break
-    if len(counts) > max(most + 1, 2):  # as on a tiny panel, where they would touch
+    if len(counts) > max(1.5 * most, 2):  # as on a tiny panel, where they would touch
         counts = counts[:: len(counts) - 1]
     return [count * step for count in counts]
 
