@@ -75,12 +75,14 @@ class Optimizer:
         self._roster.check(self.params)
         self.steps += 1
         for i, p in enumerate(self.params):
-            if not p.requires_grad:
-                self.skipped[i] += 1
-            elif self._decays and self.weight_decay:  # as if the loss had ½·weight_decay·w²
-                p.data -= self.change(i, p.grad + self.weight_decay * p.data)
+            if p.requires_grad:
+                p.data -= self.change(i, self._with_decay(p.grad, p.data))
             else:
-                p.data -= self.change(i, p.grad)
+                self.skipped[i] += 1
+
+    def _with_decay(self, grad: Array, w: Array) -> Array:
+        """The gradient as it would be if the loss had a term ½·weight_decay·w²."""
+        return grad + self.weight_decay * w if self._decays and self.weight_decay else grad
 
     def change(self, i: int, grad: Array) -> Array:
         """What to subtract from the i-th parameter."""

@@ -56,11 +56,8 @@ class Packed:
             return None
         if not math.isfinite(loss if self.inputs else sum(grads, loss)):
             return None
-        grad = _joined(grads)
         self.whole.steps += 1
-        if self.whole.weight_decay:
-            grad += self.whole.weight_decay * self.vector
-        self.vector -= self.whole.change(0, grad)
+        self.vector -= self.whole.change(0, self.whole._with_decay(_joined(grads), self.vector))
         return loss
 
     def numbers(self) -> dict[Value, Array]:
