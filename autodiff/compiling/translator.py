@@ -74,7 +74,7 @@ class Translator:
             return self.apply("{}.astype(float)" if node.shape else "float({})", *node.operands)
         if op is cast and node.shape:
             return self.apply("{}.astype({})", *node.operands, node.dtype.name)
-        if node.shape and (line := self.quicker(node, op)):
+        if (node.shape or op is ops.sum) and (line := self.quicker(node, op)):
             return line
         if node.shape or np.ndarray in map(type, flat(node.arguments)):
             line = self.on_arrays(node, op)
@@ -125,7 +125,10 @@ class Translator:
         if op is ops.reshape and x.ndim:
             return self.apply(f"{{}}.reshape({', '.join(map(str, node.shape))})", *node.operands)
         if op is ops.matmul and x.ndim == node.arguments[1].ndim == 2:
-            return self.apply("{}.dot({})", *self.given(node))
+            right = node.arguments[1]
+            # BLAS multiplies many rows by a narrow matrix twice as fast if that is not transposed.
+            pays = not right.flags.c_contiguous and len(x) > 6 * right.shape[1]
+            return self.apply("{}.dot({}.copy())" if pays else "{}.dot({})", *self.given(node))
         if op is ops.relu:
             maximum = self.constant("maximum", np.maximum)
             zeros = self.constant("zeros", np.zeros_like(x))
@@ -133,6 +136,9 @@ class Translator:
         if op is ops.sum and x.ndim == 2 and node.ndim == 1 and axis in (0, (0,)):
             ones = self.constant("ones", np.ones(len(x), x.dtype))
             return self.apply("{}.dot({})", ones, *node.operands)
+        if op is ops.sum and x.ndim and not node.shape and x.flags.c_contiguous:
+            vdot, ones = self.constant("vdot", np.vdot), self.constant("ones", np.ones_like(x))
+            return self.as_python(self.apply("{}({}, {})", vdot, ones, *node.operands), node)
         if op is ops.where and _is_masking(node):
             mask, kept, _ = self.given(node)
             return self.apply("{}({}, {})", self.constant("masked", masked), kept, mask)
