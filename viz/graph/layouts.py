@@ -28,6 +28,7 @@ LARGEST = 24  # beyond this, spare room goes to the gaps
 NUMBERS_WORTH = 0.3  # how much larger the text must get, for all grids to give up their numbers
 EFFORT = 250  # links laid out, in trying the likeliest ways to fold
 TIGHT, LOOSE = Gaps(), Gaps(34, 16)
+AIR = 6, 3  # so much more than TIGHT keeps the glows of two neighbours apart
 PITCH = 50, 9  # spare room is shared out as if a gap came this often, along and across
 LEGEND_GAP, ENTRY_GAP = 8, 1.6 * SIZE
 
@@ -95,11 +96,12 @@ class Layout:
         return min(max(int(size), READABLE - 1), COMFORTABLE), min(size, AMPLE) / (1 + price)
 
     def scene(self) -> Scene:
-        """With gaps as wide as the room allows at no cost in size."""
+        """With gaps as wide as the room allows, at no cost in size unless the text is ample."""
         size = min(self.text_size, LARGEST)
         wanted = np.divide(self.spare, (self.plan.length, self.plan.breadth)) * PITCH
-        floor = max(0.98 * size, *(x for x in (0, READABLE, COMFORTABLE) if x <= size))
-        gaps = (np.minimum(TIGHT + wanted * share, LOOSE).tolist() for share in (1, (0.5, 0)))
+        airy = [np.maximum(wanted, AIR)] if size > AMPLE else []
+        floor = max(min(0.98 * size, AMPLE), *(x for x in (0, READABLE, COMFORTABLE) if x <= size))
+        gaps = (np.minimum(TIGHT + x, LOOSE).tolist() for x in [*airy, wanted, wanted * (0.5, 0)])
         looser = (replace(self, gaps=Gaps(*each)) for each in gaps)
         best = next((each for each in looser if each.text_size >= floor), self)
         (width, height), legend = best.extent, best.legend

@@ -141,7 +141,8 @@ class Pen:
 def _filled(pieces: Sequence[str], width: float, math: bool) -> str:
     lines = list(pieces[:1])
     for piece in pieces[1:]:
-        if text_width(lines[-1] + piece, SIZE, math) <= width:
+        is_stub = text_width(lines[-1], SIZE, math) < width / 8  # too little for a line of its own
+        if is_stub or text_width(lines[-1] + piece, SIZE, math) <= width:
             lines[-1] += piece
         else:
             lines.append(piece.lstrip())
