@@ -516,6 +516,14 @@ def test_a_landscape_takes_and_shows_the_names_that_a_user_knows():
     assert viz.loss_over(nn.student_network(), X, Y, ("w11", "b1")).labels == ["w₁₁", "b₁"]
 
 
+@pytest.mark.parametrize("names", [("w42", "b2"), ("W2[0, 1]", "b₁[1]")])
+def test_an_arrays_entry_goes_by_its_name_on_the_network(names):
+    scalars = viz.loss_over(nn.student_network(), X, Y, ("w42", "b2"))
+    arrays = viz.loss_over(nn.student_network().vectorized(), X, Y, names)
+    assert arrays.start == scalars.start == (73.7, 3.9)
+    assert arrays(1.0, 2.0) == pytest.approx(scalars(1.0, 2.0))
+
+
 def penalised(model):
     return lambda p, y: nn.mse_loss(p, y) + 1000 * sum(ad.sum(w * w) for w in model.parameters())
 

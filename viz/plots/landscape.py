@@ -12,6 +12,8 @@ import nn
 from autodiff import Value, gradients, named, no_grad, nodes, op, viewed
 from viz.inputs import cases, texts
 from viz.lending import Loan, lending
+from viz.network.naming import find_arcs
+from viz.network.reading import Reading
 from viz.plots.sampling import Function
 
 Index = tuple[int, ...]
@@ -32,7 +34,7 @@ class Landscape:
         parameters, names = list(model.parameters()), _names(model)
         if not isinstance(weights, Sequence) or isinstance(weights, str) or len(weights) != 2:
             raise ValueError(f"weights must be a pair of the model's weights, not {weights!r:.80}")
-        places = [_find(weight, parameters, names) for weight in weights]
+        places = [_find(_as_drawn(weight, model), parameters, names) for weight in weights]
         if places[0] == places[1]:
             raise ValueError("weights must be two different weights, but both are the same one")
         self._loss = loss
@@ -131,6 +133,16 @@ def _copy(model: Any, places: list[Place], loss: Function) -> tuple[Any, list[En
             return copy, [entries[i] for i, _ in places]
     copy, parameters = deepcopy((model, list(model.parameters())))
     return copy, [(parameters[i], index) for i, index in places]
+
+
+def _as_drawn(weight: Any, model: Any) -> Any:
+    """An entry of an array may go by the name that `viz.network` gives it, such as w₁₁."""
+    if isinstance(weight, str) and any(p.shape for p in model.parameters()):
+        with suppress(TypeError, ValueError):
+            [arc] = find_arcs(Reading(model, None).layers, weight, "weights")
+            parameter, position = arc.entry
+            return parameter, np.unravel_index(position, parameter.shape)
+    return weight
 
 
 def _find(weight: Any, parameters: list[Value], names: list[str]) -> Place:
