@@ -1,6 +1,5 @@
 """`arcgrad exercise list`, `start`, `handout` and `check`."""
 
-import json
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -10,8 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from demos.commands.wildcards import expanded
-from demos.exercises import catalog
-from demos.exercises.gradebook import as_csv, as_gradescope, as_text
+from demos.exercises import catalog, gradebook
 from demos.exercises.sources import ENDING
 from demos.output import fill
 from nn.files import replacing
@@ -70,32 +68,36 @@ def check(
     csv: Annotated[Path | None, typer.Option(help="Write a row for each student.")] = None,
     gradescope: Annotated[Path | None, typer.Option(help="Write its results.json.")] = None,
     exercise: Annotated[
-        str | None, typer.Option(help="Mark every file against this exercise: a name or a file.")
+        list[str] | None, typer.Option(help="Mark against this name or file. Repeat it for more.")
     ] = None,
     timeout: Annotated[float, typer.Option(min=1, max=3600, help="Seconds for each file.")] = 15,
 ) -> None:
     """Mark submissions. The exit status is 0 only if all of them pass."""
     from tqdm import tqdm
 
-    from demos.exercises.marking import mark_all
+    from demos.exercises.marking import answers_in, mark_all
     from demos.exercises.submissions import submissions
 
-    chosen = _find(exercise) if exercise else None
+    chosen = list({x.name: x for x in map(_find, exercise or [])}.values())
+    strictly = bool(csv or gradescope)
+    for copy in (x for x in chosen if strictly and x.is_handout):
+        _stop(f"{copy.path} is the hand-out, which has no reference. Give your original.")
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         files = submissions(expanded(paths), scratch)
-        outputs = [(as_csv, csv), (as_gradescope, gradescope)]
+        files = [answer for file in files for answer in answers_in(file, chosen, strictly)]
+        outputs = [(gradebook.as_csv, csv), (gradebook.as_gradescope, gradescope)]
         drafts = [(write, _draft(path, stack)) for write, path in outputs if path]
         is_for_a_student = len(files) == 1 and Path(files[0].file).is_file()
-        picture = scratch / "a.png" if is_for_a_student and not (as_json or drafts) else None
+        picture = scratch / "a.png" if is_for_a_student and not (as_json or strictly) else None
         marks = []
         hidden = len(files) < 2 or None  # None: unless a terminal is watching
         with tqdm(total=len(files), unit="file", leave=False, disable=hidden) as bar:
-            for mark in mark_all(files, chosen, timeout, picture, strictly=bool(drafts)):
+            for mark in mark_all(files, chosen, timeout, picture):
                 marks.append(mark)
                 bar.update()
                 if mark["skipped"] or not as_json:
-                    bar.write(as_text(mark), sys.stderr if as_json else sys.stdout)
+                    bar.write(gradebook.as_text(mark), sys.stderr if as_json else sys.stdout)
         if gradescope and len({mark["id"] for mark in marks} - {""}) > 1:
             _stop("results.json holds one student's marks, but this is a class. Use --csv.")
         for write, draft in drafts:
@@ -106,10 +108,10 @@ def check(
             print(f"      See your graph in {kept}")
     if all(file.skipped for file in files):
         _stop(f"there are no .py files or notebooks in {', '.join(map(str, paths))}")
-    marks = [mark for mark in marks if not mark.pop("skipped")]
+    marks = [mark for mark in marks if not mark["skipped"]]
     passed = sum(mark["passed"] for mark in marks)
     if as_json:
-        print(json.dumps(marks, indent=2))
+        print(gradebook.as_json(marks))
     elif len(files) > 1:
         skipped = f", and {len(files) - len(marks)} skipped" if len(files) > len(marks) else ""
         print(f"\n{passed} of {len(marks)} passed{skipped}")

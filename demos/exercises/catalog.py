@@ -22,6 +22,7 @@ class Exercise(NamedTuple):
     path: Path
     number: int
     examples: str  # as they are written, if it is an op
+    is_handout: bool  # so that it lacks the reference
 
 
 @cache
@@ -43,7 +44,7 @@ def _exercise_in(tree: ast.Module, path: Path) -> Exercise | None:
     number = getattr(getattr(defined.get("NUMBER"), "value", None), "value", None)
     examples = ast.unparse(defined["EXAMPLES"]) if "EXAMPLES" in defined else ""
     place = number if isinstance(number, int) else 1000
-    return Exercise(heading[1], heading[2], path, place, examples)
+    return Exercise(heading[1], heading[2], path, place, examples, "IS_HANDOUT" in defined)
 
 
 def find(name: str) -> Exercise:
@@ -74,30 +75,39 @@ def _refuse_namesake(own: Exercise | None, file: str) -> None:
         )
 
 
-def answered_by(path: Path, file_name: str, only: Exercise | None, strictly: bool) -> Exercise:
+def answered_by(path: Path, file_name: str, only: list[Exercise], strictly: bool) -> list[Exercise]:
     """Go by the file's name, as in kim_cube.py, then by what it defines, then by its docstring.
+
+    A week's notebook may define several ops, and then answers each.
 
     A copy of a lecturer's own exercise carries its examples, so it can stand for that exercise.
     But not `strictly`, for whoever edits them could pass with anything.
     """
     tree = parsed(path)
     own, defined = _exercise_in(tree, path), definitions(tree)
+    ops = {name for name, x in defined.items() if getattr(x, "decorator_list", None)}
     words = f"_{re.sub('[^a-z0-9]+', '_', file_name.lower())}_"
 
     def evidence(x: Exercise) -> tuple[bool, ...]:
-        return f"_{x.name.lower()}_" in words, x.name in defined, bool(own and own.name == x.name)
+        is_named, is_headed = f"_{x.name.lower()}_" in words, bool(own and own.name == x.name)
+        return is_named, x.name in ops, x.name in defined, is_headed
 
     if not only:
         _refuse_namesake(own, file_name)
-    best = only or max(filter(None, [*course().values(), own]), key=evidence)
+    known = only or [*course().values(), *([own] if own and own.name not in course() else [])]
+    best = max(known, key=evidence)
     if not any(evidence(best)):
         raise LookupError(
-            f"Cannot tell which exercise {file_name} answers. Put the exercise's name in the "
+            f"{file_name} answers none of {', '.join(x.name for x in only)}."
+            if only
+            else f"Cannot tell which exercise {file_name} answers. Put the exercise's name in the "
             "file's name, as in kim_cube.py, or add --exercise NAME."
         )
     if strictly and best is own:
         raise LookupError(f"{best.name} is not in the course. Give its original: --exercise FILE.")
-    return best
+    # In kim_gelu.py, another op is a helper, unless the lecturer has asked for that one too.
+    others = [x for x in known if x.name in ops and (only or evidence(x)[0] == evidence(best)[0])]
+    return list(dict.fromkeys([best, *(x for x in others if not (strictly and x is own))]))
 
 
 def parsed(path: Path) -> ast.Module:

@@ -1,12 +1,13 @@
 """Runs a student's work in this process, and takes it through the parts of an exercise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
-from .marks import Failure, Mark, Part, blank, record
+from .marks import Failure, Mark, Note, Part, blank, record
 from .op_parts import op_parts
 from .running import explained, load, run
 
@@ -39,25 +40,33 @@ def marked(
 
     `keep` gets the mark after each change, since the student's code may never come back.
     """
-    mark = blank(parts)
+    keep(mark := blank(parts))
+    crash = list(_found_by(lambda: map(Note, run(file, work)), work)) if file else []
+    for found in crash:  # it fails the file, but what was defined by then still earns its points
+        record(mark, found)
+    has_crashed = bool(mark["problems"])
     for part, entry in zip(parts, mark["parts"]):
         entry["passed"] = False
         keep(mark)
-        try:
-            if file and part is parts[0]:
-                mark["notes"] += run(file, work)
-            with np.errstate(all="ignore"):  # a nan or an inf is shown where it matters
-                for found in part.problems():
-                    record(mark, found)
-                    keep(mark)
-        except KeyboardInterrupt:
-            raise
-        except Failure as failure:
-            record(mark, failure)
-        except BaseException as error:  # exit() too
-            record(mark, explained(error, getattr(work, "__file__", "")))
+        with np.errstate(all="ignore"):  # a nan or an inf is shown where it matters
+            for found in _found_by(part.problems, work):
+                is_explained = has_crashed and part is parts[0] and not isinstance(found, Note)
+                record(mark, crash[0] if is_explained else found)
+                keep(mark)
         if not entry["problems"]:
             entry |= {"passed": True, "points": part.points}
         elif part.blocks:
             break
     return mark
+
+
+def _found_by(look: Callable[[], Iterable[Any]], work: ModuleType) -> Iterator[Any]:
+    """Its messages, and last the error that ended it."""
+    try:
+        yield from look()
+    except (KeyboardInterrupt, GeneratorExit):
+        raise
+    except Failure as failure:
+        yield failure
+    except BaseException as error:  # exit() too
+        yield explained(error, getattr(work, "__file__", ""))

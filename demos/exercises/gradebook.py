@@ -1,4 +1,4 @@
-"""Marks written out: for a terminal, as a class's spreadsheet, and as Gradescope's results.json."""
+"""Marks written out: for a terminal, as JSON, as a spreadsheet, and for Gradescope."""
 
 import csv
 import io
@@ -27,6 +27,13 @@ def as_text(mark: Mark) -> str:
     return _printable("\n".join([heading, *(indent(line, "      ") for line in lines)]))
 
 
+def as_json(marks: list[Mark]) -> str:
+    ours = "skipped", "is_answer"
+    return json.dumps(
+        [{k: x for k, x in mark.items() if k not in ours} for mark in marks], indent=2
+    )
+
+
 def as_csv(marks: list[Mark]) -> bytes:
     """A row for each student, and a column for each part."""
     students: dict[tuple[str, str], list[Mark]] = defaultdict(list)
@@ -49,7 +56,7 @@ def as_csv(marks: list[Mark]) -> bytes:
                 total(parts.values(), "points"),
                 total(columns.values(), "possible"),
                 *(round(parts[x]["points"], 6) if x in parts else "" for x in columns),
-                _cell("\n".join(mark["file"] for mark in counted)),
+                _cell("\n".join(dict.fromkeys(mark["file"] for mark in counted))),
                 _cell("\n".join(_remarks(files, counted))),
             ]
         )
@@ -76,8 +83,8 @@ def as_gradescope(marks: list[Mark]) -> bytes:
 
 
 def _counted(marks: list[Mark]) -> list[Mark]:
-    """Of one student's files, the best for each exercise. Of equals, one that was on time."""
-    ranked = sorted(marks, key=lambda mark: (mark["points"], not mark["late"]))
+    """Of one student's files, the best for each exercise. Of equals, an answer, and on time."""
+    ranked = sorted(marks, key=lambda x: (x["points"], x["is_answer"], not x["late"]))
     best = {mark["exercise"]: mark for mark in ranked if mark["parts"]}
     return [mark for mark in marks if mark is best.get(mark["exercise"])]
 
@@ -94,6 +101,8 @@ def _remarks(marks: list[Mark], counted: list[Mark]) -> list[str]:
             texts = [f"Its {mark['points']:g} points do not count, as another file's do."]
         elif not mark["parts"]:
             texts = [f"Not marked. {text}" for text in texts]
+        elif rest := [part["name"] for part in mark["parts"] if part["passed"] is None]:
+            texts.append(f"Not reached: {'; '.join(rest)}.")
         name = re.split(r"[/\\]", mark["file"])[-1]
         lines += [f"{name}: {text}" if len(marks) > 1 else text for text in texts]
     return lines

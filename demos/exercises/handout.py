@@ -29,7 +29,7 @@ def handout(exercise: Exercise) -> str:
         wanted = numpy + stubs + [x for x in statements if "*" in _bound(x)]
         rows = "".join(f"    {case.as_example()},\n" for case in key.examples)
         rows = re.sub(r"(?<![\w'.])(inf|nan)\b", r"np.\1", rows)
-        ending = f"EXAMPLES = [\n{rows}]"
+        ending = f"IS_HANDOUT = True\nEXAMPLES = [\n{rows}]"
     else:
         secret = [x for x in statements if "reference" in _bound(x)]
         for _ in statements:  # and whatever uses it, such as `check`

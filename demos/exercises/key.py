@@ -2,9 +2,9 @@
 
 import json
 import runpy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -60,6 +60,24 @@ class Key:
             return np.asarray(case.through(self.reference), float)
         return np.array(np.nan)
 
+    @cached_property
+    def has_reference(self) -> bool:
+        return all(case.agrees(self.truth(case)) for case in self.examples)
+
+    def where_meant(self, forward: Callable[..., Any]) -> Callable[..., Any]:
+        """A forward that refuses what the lecturer's reference refuses, or overflows on."""
+
+        @wraps(forward)
+        def guarded(*inputs: Any, **settings: Any) -> Any:
+            plain = (np.asarray(x) if isinstance(x, np.ndarray) else x for x in inputs)
+            ours = {name: x for name, x in settings.items() if name in self.signature.settings}
+            truth = self.truth(Case(dict(zip(self.signature.inputs, plain)), ours))
+            if not np.isfinite(truth).all():
+                raise ValueError("the exercise is not meant for these inputs")
+            return forward(*inputs, **settings)
+
+        return guarded if not self.is_the_courses and self.has_reference else forward
+
     def cases(self) -> Iterator[Case]:
         yield from self.examples
         yield from self.more  # which take time to find, so only if they are reached
@@ -69,7 +87,7 @@ class Key:
         """Beyond the examples. The playground's site has them written out, and no solutions."""
         if self.is_the_courses and (written := SOLUTIONS / f"{self.name}.json").exists():
             return list(map(self._case, json.loads(written.read_bytes())))
-        if not self.free or not all(case.agrees(self.truth(case)) for case in self.examples):
+        if not self.free or not self.has_reference:
             return []
         signature = self.signature
         defaults = {x: y for x, y in signature.defaults.items() if x in signature.settings}

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import wait
 from pathlib import Path
 from threading import Lock
@@ -34,31 +35,33 @@ ENVIRONMENT = {
 OWN_EXAMPLES = "marked against its own examples. To use the original's, add --exercise."
 
 
+def answers_in(file: Submission, only: list[Exercise], strictly: bool) -> list[Submission]:
+    """The file, once for each exercise that it answers."""
+    if not file.path:
+        return [file]
+    try:
+        found = answered_by(file.path, own_name(file.names[-1]), only, strictly)
+    except LookupError as error:
+        return [replace(file, why_not=str(error))]
+    return [replace(file, exercise=exercise, exercises=found) for exercise in found]
+
+
 def mark_all(
-    files: list[Submission],
-    only: Exercise | None,
-    timeout: float,
-    picture: Path | None,
-    strictly: bool,
+    files: list[Submission], only: list[Exercise], timeout: float, picture: Path | None
 ) -> Iterator[Mark]:
-    """Mark each file against `only` or, without that, against the exercise that it answers.
+    """Mark each file against the exercise that it answers or, if there is `only` one, against that.
 
     If the part that fails can draw itself, it does so in `picture`.
     """
-    for file in files:
-        try:
-            if file.path:
-                file.exercise = answered_by(file.path, own_name(file.names[-1]), only, strictly)
-        except LookupError as error:
-            file.why_not = str(error)
     students = students_of(files)
     with_an_answer = {student for student, file in zip(students, files) if not file.skipped}
 
     def mark(file: Submission, student: Student) -> Mark:
-        exercise = file.path and (only or file.exercise)
+        exercise = file.path and (only[0] if len(only) == 1 else file.exercise)
         if file.path and exercise:
             found = _examined(file.path, exercise, timeout, picture)
-            found["notes"] += [OWN_EXAMPLES] if exercise.path == file.path and not only else []
+            is_copy = exercise.is_handout or (exercise.path == file.path and not only)
+            found["notes"] += [OWN_EXAMPLES] if is_copy else []
         else:
             found = blank([], file.why_not)
         return {
@@ -69,6 +72,7 @@ def mark_all(
             "points": total(found["parts"], "points"),
             "possible": total(found["parts"], "possible"),
             **student._asdict(),
+            "is_answer": bool(file.exercise),
             # A student who handed in nothing but a PDF must not go unnoticed.
             "skipped": file.skipped and (not student.student or student in with_an_answer),
         }

@@ -80,7 +80,8 @@ class Answer:
 
     def _checked(self, input: str, example: Case) -> Report:
         """check_op on this rule alone. An input that has a default needs none."""
-        alone, position = Op(self.op.forward), self.key.signature.position(input)
+        alone = Op(self.key.where_meant(self.op.forward))
+        position = self.key.signature.position(input)
         alone.rules[position] = self.op.rules[position]
         alone.signature.defaults |= dict.fromkeys(alone.signature.inputs)
         inputs = (Value(x).data if k in self.key.free else x for k, x in example.inputs.items())

@@ -42,11 +42,12 @@ def explained(error: BaseException, path: str | Path) -> str:
     """The error, with the line of this file that it came from."""
     file = Path(path)
     text = "".join(traceback.format_exception_only(error)).rstrip()[:1500]
-    text = text.replace(f'File "{file.name}", ', "")  # out of a zip, that name is only a number
+    for name in (file, file.name):  # out of a zip, it is a scratch file's
+        text = text.replace(f'File "{name}", ', "")
     if isinstance(error, ImportError) and (error.name or "").startswith(SOLUTIONS_PACKAGE):
         text = "Write the answer in this file, as your own work: an import does not count."
     elif isinstance(error, SystemExit):
-        text = "The file calls exit(), so it cannot be marked."
+        text = "The file calls exit()."
     elif isinstance(error, EOFError):
         text = "The file waits for input(), but nobody is there to type while it is marked."
     frames = [x for x in traceback.extract_tb(error.__traceback__) if x.filename == str(file)]

@@ -92,10 +92,11 @@ def _by_folder(files: list[Submission], top: int, depth: int) -> Iterator[tuple[
 
 def _signature(file: Submission) -> str:
     """kim, of kim_cube.py."""
-    exercise, stem = file.answers.replace("_", "[-_ ]"), ENDING.sub("", file.names[-1])
-    if not exercise:
-        return stem
-    return re.sub(rf"(?i)(^|[-_ ]+){exercise}($|(?=[-_ ]))", "", stem).strip("-_ ")
+    stem = ENDING.sub("", file.names[-1])
+    for exercise in file.exercises:
+        words = exercise.name.replace("_", "[-_ ]")
+        stem = re.sub(rf"(?i)(^|[-_ ]+){words}($|(?=[-_ ]))", "", stem).strip("-_ ")
+    return stem
 
 
 def _name(names: list[str]) -> str:

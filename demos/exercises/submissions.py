@@ -1,9 +1,10 @@
 """Every file that was handed in, out of its folders and zips, or the reason why it is no answer."""
 
 import os
+import re
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -28,6 +29,7 @@ class Submission:
     why_not: str = ""
     skipped: bool = False  # it is no answer, so that it cannot be marked is no failure
     exercise: Exercise | None = None  # the one that it plainly answers
+    exercises: Sequence[Exercise] = ()  # with any others, for each of which it is listed again
 
     @property
     def answers(self) -> str:
@@ -40,7 +42,7 @@ class Submission:
 
 
 def submissions(paths: Iterable[Path], scratch: Path) -> list[Submission]:
-    """Zips are unpacked into `scratch` under numbers, so no name in them can lead elsewhere."""
+    """Zips are unpacked into `scratch` under new names, so none in them can lead elsewhere."""
     numbers = count()
     found: dict[str, Submission] = {}
     for path in (path.expanduser() for path in paths):
@@ -142,7 +144,10 @@ class Unpacker:
         if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others are read without bound
             return Submission(file, why_not="It is packed in an unusual way. Unpack the zip first.")
         ending = ENDING.search(file)
-        path = self.scratch / f"{next(self.numbers)}.{ending[1] if ending else 'zip'}"
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", Path(ENDING.sub("", file)).name)[
+            -30:
+        ]  # for tracebacks
+        path = self.scratch / f"{next(self.numbers)}_{stem}.{ending[1] if ending else 'zip'}"
         try:
             with archive.open(member) as packed, path.open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)

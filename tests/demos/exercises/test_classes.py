@@ -102,7 +102,8 @@ def test_a_canvas_download(run):
 def test_whose_file_it_is(expected):
     def handed(file):
         exercise = next((x for x in catalog.course().values() if x.name in file.lower()), None)
-        return submissions.Submission(file, skipped=not exercise, exercise=exercise)
+        answers = {"exercise": exercise, "exercises": [exercise]} if exercise else {}
+        return submissions.Submission(file, skipped=not exercise, **answers)
 
     found = students_of(list(map(handed, expected)))
     assert [student.student for student in found] == list(expected.values())

@@ -1,5 +1,6 @@
 """A lecturer's own exercise: its reference, its hand-out, and marking from a test."""
 
+import csv
 import json
 import runpy
 from pathlib import Path
@@ -264,3 +265,80 @@ def test_one_call_marks_a_running_notebook(marks):
     Path("kim.ipynb").write_text(json.dumps(book))
     [mark] = marks("kim.ipynb")
     assert mark["passed"] and [note.split()[2] for note in mark["notes"]] == ["2"]
+
+
+LOGCOSH = """
+import numpy as np
+from autodiff import op
+@op
+def logcosh(x): return np.log(np.cosh(x))  # which overflows at 1000
+@logcosh.wrt("x")
+def rule(grad, out, x): return grad * np.tanh(x)
+"""
+
+
+@pytest.mark.parametrize(
+    ("reference", "points"),
+    [
+        ("np.log(np.cosh(x))", [2, 1]),
+        ("np.log(np.cosh(x)) if np.max(abs(x)) < 50 else 1 / 0", [2, 1]),
+        ("np.logaddexp(x, -x) - np.log(2)", [0, 0]),
+    ],
+)
+def test_an_overflow_counts_only_where_the_reference_has_none(marks, reference, points):
+    own = f'def reference(x): return {reference}\nEXAMPLES = [{{"x": [1, -2]}}]'
+    write(week3=f'"""logcosh: smooth"""{LOGCOSH}{own}')
+    files = write(right=LOGCOSH, wrong=LOGCOSH.replace("np.tanh", "np.sinh"))
+    assert [x["points"] for x in marks(*files, "--exercise", "week3.py")] == points
+
+
+def test_a_class_is_not_marked_against_the_handout(run, marks):
+    write(week3=ELU, kim=ANSWER)
+    run("handout", "week3.py")
+    result = run("check", "kim.py", "--exercise", "handout/elu.py", "--csv", "marks.csv")
+    assert result.exit_code == 2 and "hand-out" in result.stderr
+    assert not Path("marks.csv").exists()
+    assert "own examples" in marks("kim.py", "--exercise", "handout/elu.py")[0]["notes"][0]
+
+
+def rows(run, *args):
+    run("check", *args, "--csv", "marks.csv")
+    with Path("marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def test_a_week_of_several_exercises_makes_one_table(run):
+    write(week3=ELU)
+    files = write(kim_elu_cube=ANSWER + CUBE, lee=ANSWER + CUBE, pak_elu=ANSWER, roe="x = 1")
+    table = rows(run, *files, "--exercise", "week3.py", "--exercise", "cube")
+    points = {student: row["points"] for student, row in table.items()}
+    assert points == {"kim": "12", "lee": "12", "pak": "10", "roe": "0"}
+    assert "none of elu, cube" in table["roe"]["messages"]
+
+
+def test_a_file_answers_each_op_that_it_defines_unless_it_is_named_after_one(marks):
+    both = CUBE + (catalog.SOLUTIONS / "softplus.py").read_text(encoding="utf-8")
+    found = marks(*write(week3=both, kim_softplus=both))
+    assert [(x["file"], x["exercise"], x["passed"]) for x in found] == [
+        ("week3.py", "cube", True),
+        ("week3.py", "softplus", True),
+        ("kim_softplus.py", "softplus", True),
+    ]
+
+
+def test_of_two_files_without_points_the_answer_counts(run):
+    for student in ("kim", "lee"):
+        Path("class", student).mkdir(parents=True)
+        write(**{f"class/{student}/elu": ANSWER.replace("alpha *", "")})
+    write(**{"week3": ELU, "class/kim/notes": "x = 1"})
+    kim = rows(run, "class", "--exercise", "week3.py")["kim"]
+    assert kim["files"].endswith("elu.py")
+    assert "The forward is wrong" in kim["messages"] and "Not reached: rule" in kim["messages"]
+
+
+@pytest.mark.parametrize("line", ["import no_such_module", "input()", "assert 0", "exit()"])
+def test_a_stray_last_line_fails_the_file_but_costs_no_points(marks, line):
+    late, early = marks(*write(a_cube=f"{CUBE}\n{line}", b_cube=f"{line}\n{CUBE}"))
+    assert (late["passed"], late["points"], early["points"]) == (False, 2, 0)
+    assert len(late["problems"]) == len(early["problems"]) == 1
+    assert line in late["problems"][0] and line in early["problems"][0]
