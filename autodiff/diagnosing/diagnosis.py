@@ -34,6 +34,8 @@ class Diagnosis:
         heading = f"{found} in {self.passes} backward pass{'es' * (self.passes != 1)}."
         if not count and len(self.losses) > 1:
             heading += f" The loss went {course(self.losses)}."
+            if self.losses[-1] < min(self.losses[0], 0):
+                heading += " A squared error or a cross-entropy would never be below 0."
         if count > 1:
             heading += " Mend the first, then run again: it may cause the others."
         return "\n\n".join([heading, *(f"{n}. {x}" for n, x in enumerate(self.findings, 1))])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backward import nodes
+from ..backward import gradients, nodes
 from ..data import Array
 from ..lists import each
 from ..modes import experimenting
@@ -91,13 +91,14 @@ class Run:
         count, culprit = len(self.losses), first_nan(root, seed)
         if culprit and culprit.kind == "leaf" and count > 1:
             earlier = first_nan(self._latest(), seed)
-            if earlier and earlier.step:
+            if earlier and not _has_finite_gradients(self._latest(), seed):
                 count, culprit, root = count - 1, earlier, self._latest()
         if culprit:
             # Late passes keep no lines, but the same node of an early pass has one.
             node = culprit.node
             now, then = ([x for x in nodes(end) if x.op is node.op] for end in (root, self.traced))
-            source = node.source or (then and then[now.index(node) % len(then)].source)
+            place = sum(x._born < node._born for x in now)
+            source = node.source or (then and then[place % len(then)].source)
             self.nan = Nan(count, culprit, source or self.source)
 
     def finish(self) -> None:
@@ -187,6 +188,12 @@ class Run:
 def first_nan(root: Value, seed: Any = None) -> Culprit | None:
     with experimenting():
         return find_nan(root, seed)
+
+
+def _has_finite_gradients(root: Value, seed: Any) -> bool:
+    with experimenting():
+        grads = gradients(root, np.ones_like(root) if seed is None else seed)
+    return all(np.isfinite(grad).all() for node, grad in grads.items() if node.op is None)
 
 
 def leaves_of(root: Value, last_run: Run | None) -> Leaves:

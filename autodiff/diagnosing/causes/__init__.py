@@ -8,7 +8,7 @@ from .arithmetic import broadcast, nan, wrong_rule
 from .blockages import flat_layer, vanishing_gradient
 from .idle import never_updated, no_gradient, stands_still
 from .order import never_zeroed, rebuilt, running_total, stale_loss, zeroed_early
-from .steps import diverges, wrong_sign
+from .steps import climbs, diverges, wrong_sign
 
 
 def causes(watcher: Watcher) -> list[Finding]:
@@ -26,7 +26,7 @@ def causes(watcher: Watcher) -> list[Finding]:
             found += blocks + never_updated(run, is_blocked=bool(blocks))
     if not any(finding.kind in ("wrong sign", "diverges") for finding in found):
         found += nan(watcher)  # otherwise it is only where the growing numbers ran out
-    found = found or [x for run in watcher.runs for x in stands_still(run)]
+    found = found or [x for run in watcher.runs for x in stands_still(run) or climbs(run, watcher)]
     once: dict[Any, Finding] = {}
     for finding in found:
         once.setdefault((finding.kind, finding.source), finding)

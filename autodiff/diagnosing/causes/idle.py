@@ -7,6 +7,7 @@ import numpy as np
 
 from ...backward import gradients, nodes
 from ...numerals import number
+from ...ops import ceil, floor, sign
 from ..findings import ORDER, Finding, listed
 from ..objectives import is_error, terms
 from ..runs import FEW, Run
@@ -16,6 +17,8 @@ from ..weights import Weight
 
 UPDATE = "After backward(), call optimizer.step(), or `p.data -= lr * p.grad`."
 
+STAIRS = {sign, floor, ceil}
+
 
 def no_gradient(watcher: Watcher) -> list[Finding]:
     unfed = [x for x in watcher.weights.values() if x.read_at and x.writes >= FEW]
@@ -23,7 +26,8 @@ def no_gradient(watcher: Watcher) -> list[Finding]:
         evidence = "This line updates with .grad, which is 0, since backward() never ran."
         fix = f"Call loss.backward(), with its brackets. {ORDER}"
         return [Finding("no gradient", unfed[0].update, evidence, fix)]
-    found = _cut_off(watcher) or [x for run in watcher.runs for x in _unrecorded(run)]
+    hidden = (x for run in watcher.runs for x in _unrecorded(run) or _behind_steps(run))
+    found = _cut_off(watcher) or list(hidden)
     return found + [x for run in watcher.runs for x in _all_zero(run)]
 
 
@@ -39,6 +43,30 @@ def _unrecorded(run: Run) -> list[Finding]:
     evidence = "The prediction was made under no_grad(), so only the loss's other terms train."
     fix = "Make the prediction outside the `with no_grad():` block."
     return [Finding("no gradient", cut[-1].source or run.source, evidence, fix)]
+
+
+def _behind_steps(run: Run) -> list[Finding]:
+    """Nor can an error teach anything if each way from it to a weight crosses a staircase.
+
+    The sign of a bare weight, as in an L1 penalty, is another matter.
+    """
+    trained = {weight.first_leaf for weight in run.trained}
+    for term in terms(run.traced) if len(run.losses) >= FEW else ():
+        reached = nodes(term, through=lambda node: node.op not in STAIRS)
+        stairs = [x for x in reached if x.op in STAIRS and any(y.op for y in x.inputs)]
+        stairs = [x for x in stairs if not trained.isdisjoint(nodes(x))]
+        if stairs and trained.isdisjoint(reached):
+            return [_wall(stairs[0], run, "Only the loss's other terms train.")]
+    return []
+
+
+def _wall(node: Any, run: Run, evidence: str) -> Finding:
+    evidence += f" The gradient gets as far as {node.op.name}, whose slope is 0."
+    fix = (
+        "Train on what comes before it. Steps, as of sign or floor, have no slope, "
+        "and the softmax of one number is always 1."
+    )
+    return Finding("no gradient", node.source or run.source, evidence, fix)
 
 
 def _cut_off(watcher: Watcher) -> list[Finding]:
@@ -134,13 +162,8 @@ def stands_still(run: Run) -> list[Finding]:
         return [Finding("never updated", updated[0].update, evidence, fix)]
     grads = gradients(run.first)
     wall: Any = next(x for x in nodes(run.first) if np.any(grads.get(x, 0)) and x.op)
-    evidence += f" The gradient gets as far as {wall.op.name}, whose slope is 0."
-    fix = (
-        "Train on what comes before it. Steps, as of sign or floor, have no slope, "
-        "and the softmax of one number is always 1."
-    )
     is_optimum = wall.op.name in ("add", "subtract") or is_error(wall)
-    return [] if is_optimum else [Finding("no gradient", wall.source or run.source, evidence, fix)]
+    return [] if is_optimum else [_wall(wall, run, evidence)]
 
 
 def _neglected(run: Run) -> list[Weight]:

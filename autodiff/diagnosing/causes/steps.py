@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...numerals import number
 from ...origins import Source
 from ..findings import Finding, course, listed
-from ..runs import Run
+from ..runs import FEW, Run
 from ..watcher import Watcher
 from ..weights import Weight, together
 
@@ -39,6 +39,18 @@ def wrong_sign(run: Run, watcher: Watcher) -> list[Finding]:
         fix = "Put a minus sign before it, as in cross-entropy: −ln p."
         return [Finding("wrong sign", run.traced.source or run.source, evidence, fix)]
     return []
+
+
+def climbs(run: Run, watcher: Watcher) -> list[Finding]:
+    """The last resort, for a loss that ends above its start though no cause has shown."""
+    if len(run.losses) < 4 * FEW or not (run.is_loss and run.moves) or run.is_sequel:
+        return []
+    has_risen = min(run.losses[-len(run.losses) // 4 :]) > max(run.losses[:4]) > 0
+    if not has_risen or not run.shape or run.is_attack or _is_game(run, watcher):
+        return []
+    evidence = f"The loss ends higher than it began: {course(run.losses)}."
+    fix = "Move each weight against its own gradient, `p.data -= lr * p.grad`, in small steps."
+    return [Finding("wrong sign", run.trained[0].update or run.source, evidence, fix)]
 
 
 def _is_opponent(rising: list[Weight], run: Run) -> bool:

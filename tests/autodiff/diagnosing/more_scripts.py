@@ -16,6 +16,40 @@ def main():
                 v.grad = None
 main()
 """,
+    "logistic by hand": """
+X = np.array([[1.0, 2], [2, 1], [-1, -2], [-2, -1], [2, 3]]); y = np.array([1, 1, 0, 0, 1])
+w = Value(np.zeros(2))
+for epoch in range(300):
+    p = ad.sigmoid(X @ w)
+    loss = -(y * np.log(p) + (1 - y) * np.log(1 - p)).mean()
+    w.zero_grad(); loss.backward()
+    w.data -= 0.05 * w.grad
+""",
+    "missing ratings": """
+R = np.array([[5.0, np.nan], [3, 1]]); known = ~np.isnan(R)
+U, M = Value([[1.0], [0.5]]), Value([[0.3], [0.7]])
+for i in range(30):
+    loss = ((U @ M.T - np.nan_to_num(R)) ** 2)[known].sum()
+    U.zero_grad(); M.zero_grad(); loss.backward()
+    U.data -= 0.01 * U.grad; M.data -= 0.01 * M.grad
+""",
+    "svm with penalties": """
+X = rng.normal(size=(40, 2)); y = np.sign(X[:, 0])
+w = Value([0.5, -1.0])
+for step in range(100):
+    loss = np.maximum(0, 1 - y * (X @ w)).mean() + 0.01 * (w @ w) + 0.01 * (np.sign(w) * w).sum()
+    w.zero_grad(); loss.backward()
+    w.data -= 0.1 * w.grad
+""",
+    "polynomial": """
+x = np.linspace(-1, 1, 30); y = 1 + 2 * x - 3 * x**2 + x**3
+a, b, c, d = (Value(0.1) for _ in range(4))
+for i in range(200):
+    loss = ((a + b * x + c * x**2 + d * x**3 - y) ** 2).mean()
+    for p in (a, b, c, d): p.grad = 0
+    loss.backward()
+    for p in (a, b, c, d): p.data -= 0.2 * p.grad
+""",
     "dict and Adam": """
 X = rng.uniform(-1, 1, (50, 2)); Y = (X[:, :1] * X[:, 1:] > 0) * 1.0
 P = {"A": Value(rng.normal(size=(2, 10))), "a": Value(np.zeros(10)),
@@ -303,5 +337,9 @@ PLANTED = [
      "vanishing gradient", "np.exp"),
     ("deep by hand", "np.maximum(h @ W, 0)", "np.maximum(h @ W - 3, 0)",
      "dead units", "np.maximum"),
+    ("logistic by hand", "[2, 3]]", "[20, 30]]", "nan", "np.log"),
+    ("missing ratings", "np.nan_to_num(R)", "R", "nan", "loss = "),
+    ("svm with penalties", "y * (X @ w)", "y * np.sign(X @ w)", "no gradient", "loss = "),
+    ("polynomial", "0.2 * p.grad", "0.2 * a.grad", "wrong sign", "p.data -="),
 ]
 # fmt: on
