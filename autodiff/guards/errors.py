@@ -13,6 +13,7 @@ from .slips import advice_on_slip
 USE_WHERE = (
     "Write where(condition, a, b), maximum(a, b) or minimum(a, b), and & | ~ for and/or/not."
 )
+SCALE_INSIDE = "A weight must be a leaf: write Value(w * 0.01), not Value(w) * 0.01."
 USE_STACK = (
     "To fill an array, as in out[i] = v, collect the pieces in a list and write "
     "out = np.stack(pieces), which also stands in for np.array(pieces)."
@@ -27,8 +28,9 @@ def cut_graph() -> TypeError:
     return TypeError(
         "turning a Value into a plain number or array would cut the graph. To print, round or "
         f"plot it, use v.item() or v.data. {USE_STACK} "
-        "Write X @ v for X.dot(v), np.exp(v) for math.exp(v), np.column_stack for np.c_, "
-        "np.atleast_2d(v) for np.array(v, ndmin=2), and just v for float(v) or np.asarray(v)."
+        "Write X @ v for X.dot(v), table.to_numpy() @ v with pandas, np.exp(v) for math.exp(v), "
+        "np.column_stack for np.c_, np.atleast_2d(v) for np.array(v, ndmin=2), "
+        "and just v for float(v) or np.asarray(v)."
     )
 
 
@@ -69,7 +71,8 @@ def item_assignment() -> TypeError:
 def read_only(op: str) -> AttributeError:
     return AttributeError(
         f"this Value is the result of {op}, so its .data is read-only. "
-        "Edit a leaf and run the forward pass again, or make a leaf with v.detach()."
+        "Edit a leaf and run the forward pass again, or make a leaf with v.detach(). "
+        + SCALE_INSIDE
     )
 
 

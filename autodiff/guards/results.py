@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from .errors import SCALE_INSIDE
+
 
 class Result(np.ndarray):
     """The `.data` of an op's result: a read-only array that says why it is read-only."""
@@ -39,6 +41,7 @@ def _plain(x: Any, writing: bool = False) -> Any:
         raise ValueError(
             "this array is the .data of an op's result, so it is read-only: an edit would reach "
             "neither the graph nor the gradient. Edit a leaf and run the forward pass again, use "
-            "where(mask, new, v) to replace entries, or take v.data.copy() for numbers of your own."
+            "where(mask, new, v) to replace entries, or take v.data.copy() for numbers of your "
+            f"own. {SCALE_INSIDE}"
         )
     return x.view(np.ndarray)

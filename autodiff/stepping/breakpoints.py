@@ -11,11 +11,15 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from ..backward import Arcs, arcs, backward, nodes
+from ..counterparts import COUNTERPARTS
 from ..lists import flat
 from ..naming import called, names
 from ..op import Op
 from ..value import Value
+from ..views import viewed
 
 
 @contextmanager
@@ -24,7 +28,7 @@ def stopping(root: Value, target: Any) -> Iterator[Arcs]:
     stop_at, named = matcher(root, target), names(root)
     if "pydevd" in sys.modules:  # the debugger of VS Code, JupyterLab and PyCharm
         rules = {rule for node in named if node.op for rule in node.op.rules}
-        for function in (backward, arcs, *rules):
+        for function in (backward, arcs, *rules, *(x for rule in rules for x in _helpers(rule))):
             _move_out_of_library(function)
     unlabelled = [node for node in named if not node.label]
     try:
@@ -43,12 +47,22 @@ def _matching(root: Value, target: Any) -> list[Value]:
         return called(target, names(root))
     if not isinstance(target, Value) and not callable(target):
         raise TypeError(f"expected a Value, a label, an op or a predicate, got {target!r}")
+    target = next((x for f, x in COUNTERPARTS.items() if f is target and isinstance(x, Op)), target)
     if not isinstance(target, Value | Op):
         return [node for node in nodes(root) if node.op and target(node)]  # leaves have no rules
     found = [node for node in nodes(root) if node is target or node.op is target]
+    if not found and isinstance(target, Value):  # E[0] is a new node each time that it is written
+        found = [node for node in nodes(root) if node.op and _entries(node) == _entries(target)]
     if not found:
         raise ValueError(f"{target!r} is not part of this graph")
     return found
+
+
+def _entries(node: Value) -> tuple[int, Any]:
+    whole, pick = viewed(node)
+    return id(whole), [] if whole is node else pick(
+        np.arange(whole.size).reshape(whole.shape)
+    ).tolist()
 
 
 def matcher(root: Value, target: Any) -> Callable[[Value, Any], bool]:
@@ -76,6 +90,12 @@ def _breakpoint() -> Callable[[], Any]:
         if not debugpy.is_client_connected():
             return set_trace
     return breakpoint
+
+
+def _helpers(rule: Any) -> list[FunctionType]:
+    """The functions that a rule calls, where its arithmetic may be."""
+    names = rule.__code__.co_names if type(rule) is FunctionType else ()
+    return [x for name in names if type(x := rule.__globals__.get(name)) is FunctionType]
 
 
 def _move_out_of_library(function: Any) -> None:

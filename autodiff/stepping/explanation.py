@@ -12,11 +12,12 @@ from ..data import public
 from ..foreign import Rebuilt, is_foreign
 from ..formulas import LATEX, TEXT, Formula, Notation, Quantity, equation, equation_sides, working
 from ..formulas.terms import LONGEST_LIST, PRODUCT, bracketed, shortened
+from ..forward import tangents
 from ..naming import one_node
 from ..numerals import precision
 from ..value import Value
 from ..views import viewed
-from .paths import Path, find_paths, on_paths
+from .paths import Path, Slopes, find_paths, on_paths
 from .steps import Step, walk
 
 Row = tuple[str, str]  # what stands to the left of the aligned column, and to the right
@@ -83,7 +84,8 @@ class Explanation:
         self.names = {leaf: self.name, **names}
         self.steps = on_paths(steps, leaf)  # every step that lies on a path, listed or not
         seed = start(root, steps[0].upstream if steps else None)
-        paths, rest, self.count = find_paths(root, seed, leaf, self.steps, most)
+        slopes = _slopes(root, leaf, part) if self.steps and leaf.shape else {}
+        paths, rest, self.count = find_paths(root, seed, leaf, self.steps, most, slopes)
         self.paths = [Path(x.steps, public(part(x.product))) for x in paths]  # the largest first
         self.rest = public(part(rest))  # the sum of those that are not listed
         at_first = seed if leaf is root else np.zeros_like(leaf)
@@ -107,6 +109,14 @@ class Explanation:
 
     def _repr_latex_(self) -> str:
         return f"$$\n{self.latex()}\n$$"
+
+
+def _slopes(root: Value, leaf: Value, part: Callable[[Any], Any]) -> Slopes:
+    """How each node moves with that part of the leaf, unless it is all of it."""
+    places = np.arange(leaf.size).reshape(leaf.shape)
+    chosen = np.isin(places, part(places))
+    with np.errstate(all="ignore"):
+        return {} if chosen.all() else tangents(root, leaf, chosen)
 
 
 class _Writer:

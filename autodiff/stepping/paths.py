@@ -15,6 +15,8 @@ from ..data import Array, public
 from ..value import Value
 from .steps import Step
 
+Slopes = dict[Value, Array]
+
 
 class Path(NamedTuple):
     """One way back from the root, and the product of the local derivatives along it."""
@@ -34,9 +36,12 @@ def on_paths(steps: Iterable[Step], leaf: Value) -> list[Step]:
 
 
 def find_paths(
-    root: Value, seed: Any, leaf: Value, steps: list[Step], most: int
+    root: Value, seed: Any, leaf: Value, steps: list[Step], most: int, slopes: Slopes
 ) -> tuple[list[Path], Any, int]:
-    """The `most` largest paths along `steps`, the sum of the others, and the count of all."""
+    """The `most` largest paths along `steps`, the sum of the others, and the count of all.
+
+    Where only some entries of `leaf` matter, `slopes` says how each node moves with those.
+    """
     leaving: dict[Value, list[Step]] = {}
     for step in steps:
         leaving.setdefault(step.node, []).append(step)
@@ -44,7 +49,7 @@ def find_paths(
     with np.errstate(all="ignore"):  # the walk itself has given any warning that is due
         for node, its_steps in leaving.items():
             here = arrived.pop(node)
-            here.keep_largest(most)
+            here.keep_largest(most, slopes.get(node))
             carried = [_shares(node, trail.share) for trail in here.trails]
             rest = None if here.rest is None else _shares(node, here.rest)
             for step in its_steps:
@@ -53,11 +58,11 @@ def find_paths(
                 for trail, sent in zip(here.trails, carried):
                     there.trails.append(_Trail(sent[step.arc], step, trail))
                 if len(there.trails) > 2 * most:
-                    there.keep_largest(most)
+                    there.keep_largest(most, slopes.get(step.input))
                 if rest is not None:
                     there.add_to_rest(rest[step.arc])
         end = arrived.get(leaf, _Arrivals())
-        end.keep_largest(most)
+        end.keep_largest(most, slopes.get(leaf))
     others = np.zeros_like(leaf) if end.rest is None else end.rest
     return [trail.path() for trail in end.trails], public(others), end.count
 
@@ -76,9 +81,10 @@ class _Trail:
     step: Step | None = None
     earlier: "_Trail | None" = None
 
-    def size(self) -> float:
+    def size(self, slope: Array) -> float:
         """A nan counts as the largest, since it is what the reader is looking for."""
-        size = abs(self.share) if isinstance(self.share, float) else np.abs(self.share).sum()
+        share = self.share if slope is None else self.share * slope
+        size = abs(share) if isinstance(share, float) else np.abs(share).sum()
         return size if size == size else np.inf
 
     def path(self) -> Path:
@@ -97,8 +103,8 @@ class _Arrivals:
     rest: Any = None
     count: int = 0
 
-    def keep_largest(self, most: int) -> None:
-        self.trails.sort(key=_Trail.size, reverse=True)
+    def keep_largest(self, most: int, slope: Array) -> None:
+        self.trails.sort(key=lambda trail: trail.size(slope), reverse=True)
         for trail in self.trails[most:]:
             self.add_to_rest(trail.share)  # added up, since total − largest could lose every digit
         del self.trails[most:]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import autodiff
@@ -71,6 +72,7 @@ def test_what_break_at_takes(monkeypatch):
     a.label, b.label, L.label = "z₁", "b", "L"
     assert stops(a) == stops("z₁") == stops("z1") == ["z₁"]
     assert stops(autodiff.multiply) == stops("multiply") == ["b", "z₁"]
+    assert stops(np.add) == ["L"]
     assert stops(lambda node: node.op.name == "add") == ["L"]
     assert stops(x) == ["L", "z₁", "z₁"]
     with pytest.raises(ValueError, match="nothing is called 'typo'"):
@@ -79,6 +81,13 @@ def test_what_break_at_takes(monkeypatch):
         stops(Value(1))
     with pytest.raises(TypeError, match="a label, an op or a predicate"):
         stops(3)
+
+    E = Value(np.ones((3, 2)))
+    first, second = E[0], E[1]
+    first.label, second.label, L = "first", "second", (first * second).sum()
+    assert stops(E[1]) == ["second"]
+    with pytest.raises(ValueError, match="not part of this graph"):
+        stops(E[2])
 
 
 @op

@@ -201,3 +201,11 @@ def test_the_latex_compiles(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "why.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
     assert run.returncode == 0, run.stdout[-1500:]
+
+
+def test_the_paths_to_one_entry_are_those_that_matter_to_it():
+    rng = np.random.default_rng(0)
+    U, M = Value(rng.normal(size=(10, 2))), rng.normal(size=(10, 2))
+    L = sum((U[i] @ M[j] - 3) ** 2 for i in range(10) for j in range(10))
+    shares = sorted(2 * (M @ U.data[4] - 3) * M[:, 0], key=abs, reverse=True)
+    assert [path.product for path in explain(L, U[4, 0]).paths] == pytest.approx(shares[:6])

@@ -28,9 +28,10 @@ def cube_dx(grad, out, x):
 x, W = Value(2.0), Value(np.arange(12.0).reshape(3, 4))
 h = cube(x)
 scaled = W * h
-L = 5 * scaled.sum()
+product = np.ones(3) @ scaled
+L = 5 * product.sum()
 gradients = [L.backward(), x.zero_grad()]  # the debugger has now seen the walk, and skipped it
-L.backward(break_at=lambda node: node is h or node is scaled)
+L.backward(break_at=lambda node: node is h or node is scaled or node is product)
 print("finished", x.grad, repr(h.label))
 """
 
@@ -143,6 +144,9 @@ def test_vs_code(editor):
     shown = Path(editor.frames[0]["source"]["path"]).read_text("utf-8").splitlines()
     assert "breakpoint()" in "".join(shown[line - 2 : line])
 
+    assert step_into(editor, "matmul_dy") and step_into(editor, "dot_dy")  # which the rule calls
+
+    assert editor.go("continue")[0] == "arcs"
     variables = editor.pane()
     assert len(variables) <= 8
     assert variables["node"].startswith(
@@ -171,7 +175,7 @@ def test_vs_code(editor):
 def test_jupyter(environment, tmp_path):
     pytest.importorskip("ipykernel")
     start_new_kernel = pytest.importorskip("jupyter_client.manager").start_new_kernel
-    commands = ["continue", "p node", "step", "step", "step", "continue"]
+    commands = ["continue", "continue", "p node", "step", "step", "step", "continue"]
     printed = []
     kernel, client = start_new_kernel(env=environment, cwd=tmp_path)
     try:
