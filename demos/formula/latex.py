@@ -18,12 +18,13 @@ COMMANDS = {
     **{"{": "(", "}": ")", "_": "_", "intercal": "ᵀ"},
 }
 ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "overline": "\u0304"}
+LOWERED = str.maketrans("+-0123456789", "₊₋₀₁₂₃₄₅₆₇₈₉")
 LOOKS = r"left|right|[bB]igg?[lr]?|(?:display|text)style|limits|q?quad"
 FONTS = r"math[a-z]+|text[a-z]{0,2}|operatorname|boldsymbol|bm|vec"
 
 
 def is_latex(text: str) -> bool:
-    return bool(re.search(r"[\\{$]", text))
+    return bool(re.search(r"[\\{$]|\^T +\w", text))
 
 
 def as_shown(text: str) -> str:
@@ -40,7 +41,13 @@ def as_shown(text: str) -> str:
     text = re.sub(r"\^\s*T", "^{T}", text)
     text = re.sub(r"\\frac\s*(\d)\s*(\d)", r"\\frac{\1}{\2}", text)
     text = re.sub(r"\{\s*([^\W\d]\u0302?)\s*\}(?=\s*_)", r"\1", text)
-    return re.sub(r"\s*_\s*\{\s*(\w+)\s*\}", r"_\1 ", text).strip()
+    return re.sub(r"\s*_\s*\{\s*(\w[-+,\w ]*)\}", _index, text).strip()
+
+
+def _index(found: re.Match[str]) -> str:
+    """It is part of the name: h_{t-1} is h_t₋₁, and w_{i,j} is w_ij."""
+    first, *shift = re.split(r"(?=[-+])", re.sub("[, ]", "", found[1]))
+    return f"_{first}{''.join(shift).translate(LOWERED)} "
 
 
 def _command(found: re.Match[str]) -> str:

@@ -90,7 +90,7 @@ class Parser:
             return self.power()
         if sign.text == "Σ":
             if self.tokens.peek().text.startswith(("_", "^", *"ᵢⱼₖₙ")):
-                raise self.tokens.mistake("leave out the index, and give arrays: Σ(w .* x)")
+                raise self.tokens.mistake("leave out the index, and give arrays: Σ(w * x)")
             return self.apply(autodiff.sum, sign, self.product())
         if sign.text == "√":
             if self.tokens.peek().text == "[":
@@ -128,12 +128,18 @@ class Parser:
         if self.names.find("T") is None and (following[0] == "T" or following[:3] == [*"{T}"]):
             tokens.position += 1 if following[0] == "T" else 3
             return self.apply(autodiff.transpose, sign, base)
-        if following[:2] + following[3:] == [*"{()}"]:
+        if following[:2] + following[3:] in ([*"{()}"], [*"{[]}"]):
             raise tokens.mistake("this looks like an index: write x1 for a name, or x^2", sign)
         exponent = read_exponent()
-        is_inverse = type(exponent) is int and exponent == -1 and np.ndim(base) == 2
-        if is_inverse and not tokens.text.startswith("**", sign.start):
-            raise tokens.mistake("there is no matrix inverse. For each entry's, write 1/W", sign)
+        if type(exponent) is int and np.ndim(base) == 2 and tokens.text[sign.start] != "*":
+            if exponent == -1:
+                raise tokens.mistake(
+                    "there is no matrix inverse. For each entry's, write 1/W", sign
+                )
+            if exponent > 1 and tokens.is_latex and len(set(np.shape(base))) == 1:
+                raise tokens.mistake(
+                    "write W @ W for a matrix's square, W**2 for each entry's", sign
+                )
         return self.apply(autodiff.power, sign, base, exponent)
 
     def suffixed(self) -> Any:
@@ -210,7 +216,12 @@ class Parser:
             [x] = x.operands
         elif opening.text == "|":
             return self.apply(autodiff.abs, opening, x)
-        which = tokens.take_if(*NORMS)
+        if not (which := tokens.take_if(*NORMS)) and tokens.peek().text.startswith("_"):
+            raise tokens.mistake("the norms are ‖x‖_1, ‖x‖_2 and ‖W‖_F. For ‖x‖_∞ write max(|x|)")
+        if which and which.text in ("_2", "₂") and np.ndim(x) == 2 and min(np.shape(x)) > 1:
+            raise tokens.mistake(
+                "there is no spectral norm. For that of all entries, write ‖W‖", which
+            )
         return self.apply(autodiff.norm, opening, x, ord=NORMS[which.text] if which else None)
 
     def named(self, name: Token) -> Any:
@@ -218,6 +229,9 @@ class Parser:
         is_call, is_function = tokens.peek().text == "(", self.names.is_function(text)
         if self.names.find(text) is not None and not (is_call and is_function):
             return self.names.use(text)
+        if self.names.find(text) is not None and self.is_typeset:
+            ways = f"write {text}*(…) for a product, or rename the variable"
+            raise tokens.mistake(f"{text} is both a variable and a function: {ways}", name)
         if text.endswith("'") and are_arrays(self.names.find(text[:-1])):
             raise tokens.mistake(AS_IN_NUMPY, name)
         if text in vocabulary.MODULES and tokens.take_if("."):

@@ -27,7 +27,7 @@ TOKEN = re.compile(
     rf"""(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-−–+]?\d+)?)
        | (?P<fraction>[{FRACTIONS}])
        | (?P<raised>[{RAISED}]+)
-       | (?P<name>[^\W\d{RAISED}Σ](?:[^\W{RAISED}{FRACTIONS}Σ]|[\u0300-\u036f'′’])*)
+       | (?P<name>[^\W\d{RAISED}Σ](?:[^\W{RAISED}{FRACTIONS}Σ]|[\u0300-\u036f'′’₊₋])*)
        | (?P<sign>\*\*|//|[<>=!:]=|\.\.\.|\.[*/^]|\\frac|[^\s\ufeff\u200b\u2061])""",
     re.VERBOSE,
 )
@@ -49,8 +49,9 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         # Typeset mathematics leaves out signs and brackets that a typed formula must have.
-        self.is_typeset = is_latex(text) or bool(re.search(f"[{RAISED}{FRACTIONS}{ITALICS}]", text))
-        text = as_shown(text) if is_latex(text) else text
+        self.is_latex = is_latex(text)
+        self.is_typeset = self.is_latex or bool(re.search(f"[{RAISED}{FRACTIONS}{ITALICS}]", text))
+        text = as_shown(text) if self.is_latex else text
         text = re.sub(r"""^\s*(?:[“„"`](.*)[”“"`]|['‘](.*)['’])\s*$""", r"\1\2", text)
         text = re.sub(f"[{ITALICS}]", lambda found: _plain(found[0]), text)
         self.text = unicodedata.normalize("NFC", text)

@@ -23,6 +23,12 @@ def _dot(x: Any, y: Any) -> Any:
     return (autodiff.matmul if are_arrays(x, y) else autodiff.multiply)(x, y)
 
 
+def _matmul(x: Any, y: Any) -> Any:
+    if not are_arrays(x, y):
+        raise ValueError("@ takes two arrays. Give them their values first, as in a=[1, 2]")
+    return autodiff.matmul(x, y)
+
+
 def _cross(x: Any, y: Any) -> Any:
     if are_arrays(x, y):
         raise ValueError(f"× of two arrays has several meanings. {WHICH_PRODUCT}")
@@ -38,8 +44,10 @@ def side_by_side(x: Any, y: Any) -> Any:
 
 
 def _is_row(x: Any) -> bool:
-    """wᵀ, or wᵀA."""
+    """wᵀ, wᵀA, or a multiple of those."""
     op = getattr(x, "op", None)
+    if op in (autodiff.multiply, autodiff.divide, autodiff.negative):
+        return all(_is_row(factor) for factor in x.operands if np.ndim(factor))
     return op is autodiff.transpose or (op is autodiff.matmul and _is_row(x.operands[0]))
 
 
@@ -72,7 +80,7 @@ COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.grea
 SUMS = {"+": autodiff.add, "-": autodiff.subtract}
 PRODUCTS: dict[str, Function] = {
     **{"*": autodiff.multiply, "⊙": autodiff.multiply, "·": _dot, "×": _cross},
-    **{"/": autodiff.divide, "@": autodiff.matmul},
+    **{"/": autodiff.divide, "@": _matmul},
 }
 CONSTANTS = {"e": math.e, "ⅇ": math.e, "pi": math.pi, "π": math.pi}
 CONSTANTS |= {"inf": math.inf, "Inf": math.inf, "∞": math.inf}
@@ -84,6 +92,7 @@ FUNCTIONS: dict[str, Function] = {
     "min": _extreme(autodiff.min, autodiff.minimum),
     **{"asin": autodiff.arcsin, "acos": autodiff.arccos, "atan": autodiff.arctan},
     **{"atan2": autodiff.arctan2, "sgn": autodiff.sign},
+    **{"trace": np.trace, "tr": np.trace},
     "ln": autodiff.log,
     "pow": autodiff.power,
     "sigma": autodiff.sigmoid,

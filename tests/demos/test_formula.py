@@ -59,6 +59,9 @@ PASTED = {
     r"\sum (v - 1)^2 + \mathbf{v}^\top W v + v^Tv": 33,
     r"S ( x ) = 1 1 + e − x {\displaystyle S(x)={\frac {1}{1+e^{-x}}}.}": SIGMOID,
     r"{\displaystyle {\hat {y}}\,\exp \left(-{\frac {x}{3}}\right)}": 0.5 / math.e,
+    r"\log(1 + e^{-y v^T v}) - \lambda v^\top v": math.log1p(math.exp(-10)) - 0.5,
+    r"\mathrm{tr}(W) + \sum W**2 + \|W\|_F^2": 65,
+    "v^T v + x": 8,
     # the blackboard
     "v·v + sum(W·v) + x·y": 27,
     "Σ(v) + ||v||^2 + ||x| - |y||": 9,
@@ -110,6 +113,17 @@ def test_a_formula_may_name_its_steps(between):
     for steps in ["z = x*y - 4", "k = 3", "a = z^k", "J = a*z"], ["z=2𝑦−2", "a=z²z", "J=az"]:
         J = computed(between.join(steps))
         assert (J.label, J.data, [x.label for x in J.inputs]) == ("J", 16, ["a", "z"])
+
+
+def test_a_shifted_index_is_part_of_a_name():
+    values = "z_t=0.3 h_{t-1}=2 h_{t+1}=5 t=7 w_12=10"
+    assert computed("(1-z_t) h_{t-1} + h_{t + 1} w_{1,2}", values).data == pytest.approx(51.4)
+
+
+def test_a_name_that_is_a_variable_and_a_function_is_not_guessed():
+    with pytest.raises(Mistake, match="both a variable and a function"):
+        computed(r"\sigma(1-\sigma)", "sigma=0.3")
+    assert computed(r"\sigma*(1-\sigma)", "sigma=0.3").data == pytest.approx(0.21)
 
 
 def test_a_variable_is_shown_in_the_finer_of_its_spellings():
@@ -193,6 +207,11 @@ def test_precedence_is_pythons(text):
         ("sin⁻¹(x)", "write a power after the bracket"),
         (r"\sqrt[3]{x}", "x^(1/3)"),
         (r"\sum_{i=1}^n x", "leave out the index"),
+        (r"x^{[2]} y", "looks like an index"),
+        (r"v^\top W^2 v", "W @ W for a matrix's square"),
+        (r"\|W\|_2", "no spectral norm"),
+        (r"\|v\|_\infty", "max(|x|)"),
+        ("x @ y", "@ takes two arrays"),
         ("x % 2", "x ▶% 2"),
         ("log(x, 2)", "▶log(x, 2)   the op is called as log(x)"),
         ("v + [1,2,3]", "v ▶+ [1,2,3]"),
