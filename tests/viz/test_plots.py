@@ -357,6 +357,27 @@ def test_blanks_keep_the_next_point_out_of_the_caption():
     assert viz.descent(J, 4, step=0, blanks=True).caption.endswith("4 − 0.1 × 4 = _______")
 
 
+def test_an_optimizers_own_rate_is_the_one_that_is_used():
+    [run] = viz.descent(J, 4, steps=1, optimizer=partial(nn.SGD, lr=0.25)).runs
+    assert (run.lr, run.weights[1, 0]) == (0.25, 3)
+
+
+def test_the_weights_go_by_the_functions_arguments():
+    assert viz.descent(lambda m, theta_0: m * m + theta_0, (1, 1)).labels == ["m", "theta₀", "J"]
+    assert viz.descent(np.hypot, (1, 1)).labels == ["w₁", "w₂", "J"]
+
+
+def test_a_valley_between_steep_walls_has_contours_and_each_run_its_end():
+    def rosenbrock(x, y):
+        return (1 - x) ** 2 + 100 * (y - x**2) ** 2
+
+    picture = viz.descent(rosenbrock, (-1.2, 1), [1e-3, 0.05], 500, optimizer=[nn.SGD, nn.Adam])
+    levels = [float(line.label) for line in marks(picture, Line) if line.label]
+    assert min(levels) < rosenbrock(-1.2, 1) / 4
+    on_top = [(dot.x, dot.y) for dot in picture.panels[0].marks[-4:-2]]
+    assert on_top == [tuple(run.weights[-1]) for run in picture.runs]
+
+
 def test_descent_numbers():
     (run,) = viz.descent(J, 4, 0.1, 3).runs
     assert run.weights[:, 0] == pytest.approx([4, 3.6, 3.28, 3.024])

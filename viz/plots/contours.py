@@ -34,6 +34,12 @@ class Terrain:
         """Round heights, closer together near the bottom, where the ground is flat."""
         low, high = self.zlim
         wanted = low + (high - low) * (np.arange(1, LEVELS + 1) / (LEVELS + 1)) ** 2
+        # Beside steep walls, all of a valley would lie below the first.
+        for _ in range(3):
+            lower = low + (wanted[0] - low) / 4
+            share, smaller = (np.mean(self.z < z) for z in (wanted[0], lower))
+            if share > 0.08 and 0 < smaller < 0.8 * share:
+                wanted = np.append(lower, wanted)
         units = [_round_down(z - low) / 2 for z in wanted]
         return sorted({round(z / unit) * unit for z, unit in zip(wanted, units)})
 

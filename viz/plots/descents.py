@@ -88,9 +88,14 @@ def descent(
 
     marks, caption = list(panel.marks), ""
     last = steps if step is None else int(step)
-    for i, run in enumerate(runs):
+    # Where paths coincide, the earlier is the wider, and each end lies on top of them all.
+    ends = []
+    for i, (run, width) in enumerate(zip(runs, 2.5 + np.arange(len(runs))[::-1] * 4 / len(runs))):
         alone = colors.red if run.diverged else colors.purple
-        marks += _path(run, last, colors.nth(i) if len(runs) > 1 else alone, style)
+        *path, end = _path(run, last, colors.nth(i) if len(runs) > 1 else alone, width, style)
+        marks += path
+        ends.append(end)
+    marks += ends
     scale = min(_scale(run, panel) for run in runs)
     for run in runs:
         if step is None:
@@ -151,7 +156,7 @@ def _contours(
     return Terrain(f, xlim, ylim, names).contours(style)
 
 
-def _path(run: Run, last: int, color: str, style: Style) -> list[Mark]:
+def _path(run: Run, last: int, color: str, width: float, style: Style) -> list[Mark]:
     places, name = _places(run)[: last + 1], run.name
     arrows = []
     if run.diverged:
@@ -161,7 +166,12 @@ def _path(run: Run, last: int, color: str, style: Style) -> list[Mark]:
             arrows.append(arrow(start, level_if_undefined, color, width=3))
     x, y = places[-1]
     steps = Dots(places[:-1][:MOST_DOTS], color)
-    return [Line(places, color, name, width=2.5), *arrows, steps, Dot(x, y, color, size=10)]
+    return [
+        Line(places, color, name, width=width),
+        *arrows,
+        steps,
+        Dot(x, y, color, size=8 + 2 * width),
+    ]
 
 
 def _update(run: Run, step: int, scale: float, style: Style) -> list[Mark]:

@@ -1,5 +1,6 @@
 """A network's loss as a function of two of its weights, with the rest held still."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -9,12 +10,12 @@ from typing import Any
 import numpy as np
 
 import nn
-from autodiff import Value, gradients, named, no_grad, nodes, op, viewed
+from autodiff import Value, gradients, named, no_grad, nodes, op, subscript, viewed
 from viz.inputs import cases, texts
 from viz.lending import Loan, lending
 from viz.network.naming import find_arcs
 from viz.network.reading import Reading
-from viz.plots.sampling import Function
+from viz.plots.sampling import Function, argument_names
 
 Index = tuple[int, ...]
 Place = tuple[int, Index]  # a parameter's position, and an entry of it
@@ -108,7 +109,8 @@ def axis_names(f: Function, labels: Sequence[str] | None, count: int) -> list[st
         return texts(labels, count + 1, "labels (each weight, then the loss)")
     if isinstance(f, Landscape):
         return [*f.labels, "J"]
-    return ["w", "J"] if count == 1 else ["w₁", "w₂", "J"]
+    own = [re.sub(r"_?(\d+)$", lambda n: subscript(int(n[1])), x) for x in argument_names(f)]
+    return [*(own if len(own) == count else ["w"] if count == 1 else ["w₁", "w₂"]), "J"]
 
 
 def _names(model: Any) -> list[str]:

@@ -81,6 +81,7 @@ def runs_of(
     runs = []
     for i in range(total):
         point, rate, make = (each[i % len(each)] for each in settings)
+        rate = getattr(make, "keywords", {}).get("lr", rate)  # as in partial(nn.Adam, lr=0.5)
         origin = style.say("plots.from", start=coordinates(point, as_given(style)))
         names = [origin, f"η = {number(rate, as_given(style))}", _optimizer_name(make)]
         name = ", ".join(name for name, each in zip(names, settings) if len(each) > 1)
@@ -104,7 +105,11 @@ def _run(name: str, f: Function, start: list[float], lr: float, make: Any, steps
     if not callable(make):
         raise TypeError(f"optimizer is a class such as nn.Adam, or a list of them, not {make!r}")
     weights = [Value(w) for w in start]
-    optimizer = make(weights, lr=lr)
+    try:
+        optimizer = make(weights, lr=lr)
+    except TypeError as error:
+        error.add_note("It is called as optimizer(weights, lr=lr): partial(nn.SGD, momentum=0.9)")
+        raise
     rows = []
     for step in range(steps + 1):
         point = [w.data for w in weights]

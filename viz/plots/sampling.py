@@ -20,11 +20,14 @@ def arity(f: Function) -> int | None:
     """How many arguments `f` must be given, if it says."""
     if not callable(f):
         raise TypeError(f"expected a function, such as lambda w: (w - 2) ** 2, not {f!r:.80}")
-    if isinstance(f, np.ufunc):
-        return f.nin
-    parameters = inspect.signature(f).parameters.values()
+    return f.nin if isinstance(f, np.ufunc) else len(argument_names(f)) or None
+
+
+def argument_names(f: Function) -> list[str]:
+    """Of those that `f` must be given."""
+    parameters = () if isinstance(f, np.ufunc) else inspect.signature(f).parameters.values()
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    return sum(p.default is p.empty for p in positional) or None
+    return [p.name for p in positional if p.default is p.empty]
 
 
 def value_at(f: Function, *point: float) -> float:

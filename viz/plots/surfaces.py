@@ -78,7 +78,7 @@ def _arrows(
     lengths = [math.hypot(*value_and_slopes(f, *point)[1]) for point in product(*inner)]
     usual, own = max(filter(np.isfinite, lengths), default=0), math.hypot(*gradient)
     # ...unless that would make this one too short to see, or too long to fit.
-    scale = arrow_scale(usual if usual / 6 < own < 1.5 * usual or not own else own, terrain.xlim)
+    scale = arrow_scale(usual if usual / 3 < own < 1.5 * usual or not own else own, terrain.xlim)
     scale = shrunk_to_fit(scale, at, gradient, terrain.xlim, terrain.ylim)
     (x, y), (dx, dy) = at, scale * np.array(gradient)
     colors, (w1, w2, J) = style.colors, terrain.labels
