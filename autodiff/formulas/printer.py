@@ -278,7 +278,8 @@ class Printer:
 
     def scatter(self, x: Any, index: Any, shape: Any) -> Term:
         place = self.constant(index).text
-        return Term(self.notation.cases(self.within(x, SUM), place, "0", word="at"), CASES)
+        word = "at" if _is_once(index, shape) else "added up at"
+        return Term(self.notation.cases(self.within(x, SUM), place, "0", word), CASES)
 
     def getitem(self, x: Any, index: Any) -> Term:
         return Term(self.within(x, ATOM) + self.constant(index).text)
@@ -299,3 +300,11 @@ SPECIAL = {
     for name, op in vars(ops).items()
     if name in vars(Printer) and isinstance(op, Op)
 }
+
+
+def _is_once(index: Any, shape: Any) -> bool:
+    """Whether no entry is picked twice, as one is by windows that overlap."""
+    if all(isinstance(part, int | slice) for part in index):
+        return True
+    picked = np.arange(np.prod(shape, dtype=int)).reshape(shape)[tuple(map(numbers_of, index))]
+    return np.unique(picked).size == np.size(picked)

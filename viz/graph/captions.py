@@ -41,7 +41,7 @@ def fault_of(graph: Graph, style: Style) -> str:
 
 def gradients_of(graph: Graph, nodes: list[Value], style: Style) -> str:
     """As in `∂L/∂w = −24,  ∂L/∂b = −8`, or nothing if there are too many for a caption."""
-    written_out = filter(is_short, nodes)
+    written_out = (x for x in nodes if is_short(x) and x.requires_grad)
     each = (f"{graph.derivative(x)} = {style.number(graph.gradient(x))}" for x in written_out)
     return ",  ".join(each) if len(nodes) <= 4 else ""
 

@@ -25,7 +25,7 @@ def trace_table(
     graph = Graph(root, seed, tangent=tangent)
     if graph.tangent is None:
         last = style.say("trace.adjoint", root=graph.names[graph.root])
-        slopes = {node: graph.gradient(node) for node in graph.nodes}
+        slopes = {node: graph.gradient(node) if node.requires_grad else "" for node in graph.nodes}
         terms = {node: [x.whole() for x in graph.uses[node][: MOST_TERMS + 1]] for node in slopes}
     else:
         last = style.say("trace.tangent", x=graph.names[graph.tangent])

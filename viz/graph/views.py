@@ -67,9 +67,10 @@ class View:
 
     @cached_property
     def shared(self) -> set[Value]:
-        """The leaves that feed more than one vertex."""
+        """The leaves that feed more than one vertex, but for those that the user has picked out."""
         leaves = (x for x in self.vertices if isinstance(x, Value) and x.op is None)
-        return {x for x in leaves if len({arc.head for arc in self.out_of[x]}) > 1}
+        forks = {x for x in leaves if len({arc.head for arc in self.out_of[x]}) > 1}
+        return forks - (set(self.outline.kept) - {self.graph.tangent})
 
     @cached_property
     def boxed(self) -> list[Part]:

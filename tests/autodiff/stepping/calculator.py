@@ -59,7 +59,7 @@ def calculate(side, shape=None):
     code = re.sub(rf"√({NUMBER}|inf|nan)", r"sqrt(\1)", code).replace("√", "sqrt")
     code = re.sub(r"\|([^|]*)\|", r"abs(\1)", code).replace("^", "**").replace("ᵀ", ".T")
     code = code.replace(" = ", " == ").replace("≤", "<=").replace("≥", ">=")
-    code = re.sub(r"^(.*) at (\[.*\]), else 0$", rf"placed(\1, s_\2, {shape})", code)
+    code = re.sub(r"^(.*?)(?: added up)? at (\[.*\]), else 0$", rf"placed(\1, s_\2, {shape})", code)
     code = re.sub(r"(?<![\]\[=_)])(?<!\], )(\[\[.*?\]\]|\[[^][:]*\])", r"array(\1)", code)
     code = re.sub(r"Σ([₀₁])", lambda found: f"(lambda x: total(x, {ord(found[1]) - 0x2080}))", code)
     code = re.sub(r"(?<![\w.])(\d+\.\d+(e-?\d+)?|\d+e-?\d+)", r"F(\1)", code)

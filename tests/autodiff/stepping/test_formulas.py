@@ -94,8 +94,8 @@ TEXTBOOK = {
     "cumsum(a)": [f"flip(cumsum(flip({G})))"],
     "diff(M, axis=0)": [f"−diff({G}, axis=0, prepend=0, append=0)"],
     "sort(b)": [f"({G})[argsort(argsort(b, stable=True))]"],
-    "repeat(a, 2)": [f"{G} at [[0, 0, 1, 1]], else 0"],
-    "tile(a, 2)": [f"{G} at [[0, 1, 0, 1]], else 0"],
+    "repeat(a, 2)": [f"{G} added up at [[0, 0, 1, 1]], else 0"],
+    "tile(a, 2)": [f"{G} added up at [[0, 1, 0, 1]], else 0"],
     "diagonal(M)": [f"reshape({G} at [[0, 3]], else 0, [2, 2])"],
     "sliding_window_view(a, 2)": [f"{G} at [[[0, 1]]], else 0"],
     "diag(a)": [f"diag({G})"],
@@ -142,7 +142,7 @@ def evaluate(worked):
     code = code.translate(str.maketrans({"−": "-", "×": "*", "^": "**", "Σ": "sum", "ᵀ": ".T"}))
     code = re.sub(r"√([\d.]+|\(.*\))", r"sqrt(\1)", code).replace(" = ", " == ")
     code = code.replace("⊗", "|outer|").replace("σ", "sigmoid")
-    if found := re.search(r"(\[.*\]) at (\[.*\]), else 0", code):
+    if found := re.search(r"(\[.*\])(?: added up)? at (\[.*\]), else 0", code):
         code = code.replace(found[0], str(scatter(eval(found[1]), eval(f"np.s_{found[2]}"))))
     code = re.sub(r"(?<![\]\[=])(?<!\], )(\[\[.*?\]\]|\[[-\d., ]*, [-\d.]+\])", r"array(\1)", code)
     code = re.sub(r"(.*) if (.*), else (.*)", r"where(\2, \1, \3)", code)

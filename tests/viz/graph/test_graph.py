@@ -319,6 +319,16 @@ def test_a_frozen_weight_has_a_value_and_no_gradient():
     assert (written(picture, "arc/value"), written(picture, "arc/gradient")) == (["2", "3"], ["2"])
     assert len(viz.backprop(w * x)) == 4
     assert written(viz.graph(w * x + w), "node/gradient") == ["1"]
+    L = w * x
+    assert "∂L/∂x = 2" in (last := viz.backprop(L).captions[-1]) and "∂w" not in last
+    assert [row[-1] for row in viz.trace_table(L).rows] == ["", 2, 1]
+
+
+def test_a_highlighted_leaf_is_not_repeated():
+    w = Value(0.5)
+    y = sum((w * x - 1) ** 2 for x in range(6))
+    assert line(viz.graph(y), "legend/repeated")
+    assert not line(viz.graph(y, highlight=w), "legend/repeated")
 
 
 @pytest.mark.parametrize("case", list({case.text: case for case in CASES}.values())[::3], ids=str)
