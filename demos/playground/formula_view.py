@@ -21,6 +21,8 @@ def f(**variables):
 
 @dataclass
 class FormulaView(FunctionView):
+    PREPARING = ("values",)  # which may be meant for the next formula
+
     text: str = "(w*x + b - y)^2"
     values: dict[str, Any] = field(default_factory=lambda: {"w": 2, "x": 3, "b": 0, "y": 10})
     along: list[str] = field(default_factory=lambda: ["w", "b"])

@@ -22,6 +22,7 @@ from viz.playground.view import Controls, Shown
 HIDDEN = ("sigmoid", "tanh", "relu", "identity", "sin")
 OUTPUT = ("identity", "sigmoid", "softmax", "tanh", "relu")
 NEEDS = {"bce": "sigmoid", "ce": "softmax"}  # the output that a loss is for
+LARGE = 12  # of an input
 MOST_AT_ONCE = 25  # updates between two pictures
 
 
@@ -85,7 +86,10 @@ class NetworkView(Training):
         targets = ", ".join(self.table.names[self.sizes[0] :]) or say("last_column")
         read = say("read", rows=count, inputs=self.sizes[0], targets=targets)
         read += "".join(f" · {n} = {name}" for n, name in enumerate(self.table.classes))
-        return Controls(above, below, [lines("data", say("data"), self.text, "data"), note(read)])
+        aside = [lines("data", say("data"), self.text, "data"), note(read)]
+        if self.large_columns and not self.own:
+            aside += [note(say("large")), button("standardize", say("standardize"))]
+        return Controls(above, below, aside)
 
     # The numbers on the picture
 
@@ -133,6 +137,23 @@ class NetworkView(Training):
         self.loss = "ce" if count > 2 else "bce" if count else "mse"
         self.output, self.optimizer, self.rate = NEEDS.get(self.loss, "identity"), "adam", 0.05
         self._resize([rows.shape[1] - 1, *self.sizes[1:-1], count if count > 2 else 1])
+
+    @property
+    def large_columns(self) -> list[int]:
+        """Those of a pasted table that would saturate a neuron, or take ages to reach."""
+        sizes = np.abs(self.table.rows).max(axis=0) if self.data else []
+        return [i for i, x in enumerate(sizes) if x > (LARGE if i < self.sizes[0] else 10 * LARGE)]
+
+    def on_standardize(self, _: str) -> None:
+        """All inputs, and large targets, get the mean 0 and the standard deviation 1."""
+        names, rows, classes = self.table
+        rows, chosen = rows.copy(), sorted({*range(self.sizes[0]), *self.large_columns})
+        spread = rows[:, chosen].std(axis=0)
+        centred = rows[:, chosen] - rows[:, chosen].mean(axis=0)
+        rows[:, chosen] = (centred / np.where(spread, spread, 1)).round(4)
+        self.data = text_of(names, rows, classes)
+        self.optimizer, self.rate = "adam", 0.05
+        self._start()
 
     def on_sizes(self, text: str) -> None:
         if not re.fullmatch(r"[\[(]? *\d{1,9}([-,;x×>→ ]+\d{1,9})+ *[\])]?", tidied(text)):

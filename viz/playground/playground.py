@@ -89,7 +89,8 @@ class Playground:
             value = as_typed(nudged(number_in(value), ticks))
         view.do(control, value)
         is_edit = control.partition(" ")[0] not in view.LOOKING
-        return self._reply(state, request, view.shown()) | {"edit": is_edit}
+        shown = _shown(view) if control in view.PREPARING else view.shown()
+        return self._reply(state, request, shown) | {"edit": is_edit}
 
     def _view(self, state: dict[str, Any], request: Message, name: str = "") -> View:
         page, view = state["page"], state[name or state["page"].view]

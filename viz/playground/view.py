@@ -69,6 +69,8 @@ class Controls(NamedTuple):
 class View:
     # The controls that change no number.
     LOOKING: ClassVar[tuple[str, ...]] = ("step", "turn", "pick", "guess")
+    # Those that may leave it without a picture, until another control has been changed too.
+    PREPARING: ClassVar[tuple[str, ...]] = ()
     setting: Setting
 
     def say(self, phrase: str, **fields: object) -> str:

@@ -26,6 +26,13 @@ def test_a_typed_formula_finds_its_variables_and_keeps_their_values():
     assert "∂L/∂v = [1, 5]" in page.do("variable W", "[[1, 2], [0, 3]]").caption
 
 
+def test_arrays_may_come_before_the_formula_that_needs_them():
+    page = visit("formula")
+    assert "Give them their values first" in page.refused("formula", "a @ b")
+    assert "one number" in page.do("values", "a=[1, 2] b=[3, 4]").html
+    assert "∂L/∂a = [3, 4]" in page.do("formula", "a @ b").caption
+
+
 @pytest.mark.parametrize("formula", ["(w*x + b - y)^2", "w*w*x + exp(w)/w", "sum(w * v)"])
 @pytest.mark.parametrize("tangent", ["", "w"])
 def test_no_box_moves_while_a_variable_is_dragged(formula, tangent):

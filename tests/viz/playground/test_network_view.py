@@ -179,6 +179,17 @@ def test_classes_in_words_get_a_softmax():
     assert visit().do("data", "0,0,0\n0,1,1").state("network").loss == "bce"
 
 
+def test_a_table_of_large_numbers_learns_once_it_is_standardised():
+    rows = [(a, b, 900 * a + 4000 * b) for a in range(60, 200, 30) for b in (1, 2, 4)]
+    page = visit().do("data", "\n".join(",".join(map(str, row)) for row in rows))
+    assert 'data-control="standardize"' in page.html
+    assert 'data-control="standardize"' not in page.do("standardize").html + visit().html
+    for _ in range(50):
+        page.do("train")
+    curve = page.state("network").curve
+    assert curve[-1][1] < curve[0][1] / 10
+
+
 def test_a_large_network_shows_the_neuron_that_is_clicked():
     page = visit().do("sizes", "2-16-16-1")
     assert "w₃₁" not in page.texts
