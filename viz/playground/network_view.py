@@ -86,10 +86,9 @@ class NetworkView(Training):
         targets = ", ".join(self.table.names[self.sizes[0] :]) or say("last_column")
         read = say("read", rows=count, inputs=self.sizes[0], targets=targets)
         read += "".join(f" · {n} = {name}" for n, name in enumerate(self.table.classes))
-        aside = [lines("data", say("data"), self.text, "data"), note(read)]
         if self.large_columns and not self.own:
-            aside += [note(say("large")), button("standardize", say("standardize"))]
-        return Controls(above, below, aside)
+            below.insert(0, button("standardize", say("standardize"), title=say("large")))
+        return Controls(above, below, [lines("data", say("data"), self.text, "data"), note(read)])
 
     # The numbers on the picture
 

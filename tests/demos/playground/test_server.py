@@ -123,6 +123,15 @@ def test_a_link_brings_the_state_to_a_phone(browser, address, tmp_path):
         assert "<b>몸무게" in download.value.path().read_text(encoding="utf-8")
 
 
+def test_a_refused_formula_is_taken_once_its_arrays_are_given(browser, address):
+    with visiting(browser, address) as student:
+        assert "two arrays" in student.press("view", "formula").type("formula", "a @ b").problem(
+            "formula"
+        )
+        student.type("values", "a=[1, 2] b=[3, 4]")
+        assert not student.problem("formula") and "11" in " ".join(student.texts)
+
+
 def test_a_bad_table_stays_to_be_mended(browser, address):
     with visiting(browser, address) as student:
         student.type("data", "1,2,3\n4,x,6").type("rate", "0.5")

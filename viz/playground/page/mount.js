@@ -60,6 +60,7 @@ export function mount(element, host) {
     if (action.control) forget(action.control);
     if (reply.problem) problems.set(slotOf(action.control), reply.problem);
     decorate();
+    if (reply.edit && !action.dragging && !repeating) retry();
     if (repeating && gesture === repeating.gesture) {
       setTimeout(() => gesture === repeating?.gesture && send(repeating), repeating.pause);
     }
@@ -89,6 +90,14 @@ export function mount(element, host) {
     const typed = [...all("input, textarea")].filter((x) => x.value !== x.defaultValue);
     for (const slot of problems.keys()) {
       if (slot === control || !typed.some((x) => x.dataset.control === slot)) problems.delete(slot);
+    }
+  }
+
+  // An edit may be what a refused text was waiting for, as a formula waits for its arrays.
+  function retry() {
+    for (const { dataset, value } of all("input")) {
+      const problem = problems.get(dataset.control);
+      if (problem && problem !== words().stuck) send({ control: dataset.control, value });
     }
   }
 
