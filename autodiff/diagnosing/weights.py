@@ -20,6 +20,7 @@ class Move(NamedTuple):
     rise: float  # step · grad, which is negative downhill
     turn: float  # grad · the grad of the update before
     size: float  # weight · weight, before the step
+    lean: float  # weight · grad, before the step
     entries: int
 
     @property
@@ -55,6 +56,7 @@ class Weight:
         self.read_at: Source | None = None
         self.cleared_at: Source | None = None
         self.updated_at: Source | None = None
+        self.written_at: Source | None = None  # in the loop, be it an update or not
         self.previous: Array = np.zeros_like(self.start)  # the gradient of the last update
         self._open_gap()
 
@@ -122,6 +124,8 @@ class Weight:
         return is_full
 
     def write_data(self) -> None:
+        if self.passes and not self.written_at:
+            self.written_at = users_line()
         if self.given is None:
             return  # no update, since nobody has looked at the gradient
         self.updated_at, self.writes = self.updated_at or users_line(), self.writes + 1
@@ -169,7 +173,9 @@ class Weight:
         if grad is None or not _any(grad):
             return
         pairs = (step, step), (grad, grad), (step, grad), (grad, self.previous), (data, data)
-        self.moves.append(Move._make([*(_dot(a, b) for a, b in pairs), data.size]))
+        self.moves.append(
+            Move._make([*(_dot(a, b) for a, b in pairs), _dot(data, grad), data.size])
+        )
         self.previous = grad
         self.stale_moves += self.is_stale
 

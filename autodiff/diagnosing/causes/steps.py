@@ -1,4 +1,4 @@
-"""Causes in the step: it goes the wrong way, or too far."""
+"""Causes in the step: it is none, or it goes the wrong way, or too far."""
 
 import math
 from itertools import pairwise
@@ -9,6 +9,35 @@ from ..findings import Finding, course, listed
 from ..runs import FEW, Run
 from ..watcher import Watcher
 from ..weights import Weight, together
+
+
+def wrong_update(run: Run) -> list[Finding]:
+    """`p.data -= lr * p.data`, or `p.data = -lr * p.grad`."""
+    weights = [x for x in run.weights if len(x.moves) >= FEW]
+    if unread := [x for x in weights if not x.read_at and _is_scaled(x)]:
+        wrong, evidence = unread, "is multiplied by a number, and its .grad is never read."
+    elif overwritten := list(filter(_is_overwritten, weights)):
+        wrong, evidence = overwritten, "becomes a multiple of its gradient, whatever it was."
+    else:
+        return []
+    fix = "Take the gradient's share off the weight: `p.data -= lr * p.grad`."
+    line = wrong[0].update or wrong[0].written_at or run.source
+    return [Finding("wrong update", line, f"In each update, {listed(wrong[:1])} {evidence}", fix)]
+
+
+def _is_scaled(weight: Weight) -> bool:
+    return _is_steady([move.step / (move.size or math.nan) for move in weight.moves])
+
+
+def _is_overwritten(weight: Weight) -> bool:
+    """Under a penalty of w² alone, it is a multiple of its gradient before the update too."""
+    before = [move.lean / (move.grad or math.nan) for move in weight.moves]
+    after = [x - move.rate for x, move in zip(before, weight.moves)]
+    return _is_steady(after) and not _is_steady(before, within=0.1)
+
+
+def _is_steady(numbers: list[float], within: float = 1e-4) -> bool:
+    return all(math.isclose(a, b, rel_tol=within) for a, b in pairwise(numbers))
 
 
 def wrong_sign(run: Run, watcher: Watcher) -> list[Finding]:
@@ -76,7 +105,7 @@ def diverges(run: Run, watcher: Watcher) -> list[Finding]:
     if not how:
         return []
     lr, *later = (move.rate for move in run.moves[:2])
-    is_plain = later and math.isclose(lr, later[0], rel_tol=1e-4)  # so the rate can be read off
+    is_plain = later and _is_steady([lr, *later])  # so the rate can be read off
     rate = f" from {number(lr)} to {number(lr / 10)}" if is_plain else " tenfold"
     fix = (
         f"Lower the learning rate{rate}, and again until the loss falls. "

@@ -340,6 +340,12 @@ PLANTED = [
     ("logistic by hand", "[2, 3]]", "[20, 30]]", "nan", "np.log"),
     ("missing ratings", "np.nan_to_num(R)", "R", "nan", "loss = "),
     ("svm with penalties", "y * (X @ w)", "y * np.sign(X @ w)", "no gradient", "loss = "),
+    ("cubic", "1e-3 * v.grad", "1e-3 * v.data", "wrong update", "v.data ="),
+    ("cubic", "v.data = v.data -", "v.data = -", "wrong update", "v.data ="),
+    ("logistic by hand", "w.data -= 0.05", "w.data =- 0.05", "wrong update", "w.data ="),
+    ("a pass for each row", "p.data -=", "p.data =", "wrong update", "p.data ="),
+    ("deep by hand", "0.03 * W.grad; W.grad *= 0", "0.03 * W.data; W.zero_grad()",
+     "wrong update", "W.data -="),
     ("polynomial", "0.2 * p.grad", "0.2 * a.grad", "wrong sign", "p.data -="),
 ]
 # fmt: on
