@@ -57,23 +57,33 @@ class Parser:
         return is_list and tokens.is_spaced() and not tokens.is_spaced(1)
 
     def product(self) -> Any:
-        tokens, left, sign = self.tokens, self.signed(), None
+        tokens, sign = self.tokens, None
+        start, left = tokens.position, self.signed()
         while True:
             at = tokens.peek()
+            needs_no_sign = self.is_typeset or self.ends_clearly(
+                tokens.all[start : tokens.position]
+            )
+            start = tokens.position
             if tokens.take_if(*vocabulary.PRODUCTS):
-                sign, right = at.text, self.signed()
+                sign, start, right = at.text, tokens.position, self.signed()
                 self.has_dot_product |= sign == "·" and are_arrays(left, right)
                 left = self.apply(vocabulary.PRODUCTS[sign], at, left, right)
             elif not self.at_operand():
                 return left
-            elif self.is_typeset and at.kind not in ("number", "fraction"):
+            elif needs_no_sign and at.kind not in ("number", "fraction") and at.text[0] != "_":
                 if sign == "/":
                     raise tokens.mistake(HOW_FAR.format("the division"))
                 left = self.apply(vocabulary.side_by_side, at, left, self.signed())
             elif self.inside == "[" and tokens.is_spaced():
                 return left  # the next item of a list
             else:
-                raise tokens.mistake("a * is missing here: write 2*x, not 2x")
+                raise tokens.mistake("a * is missing here")
+
+    def ends_clearly(self, factor: list[Token]) -> bool:
+        """Typed, 2x and (1 − y)log(p) can only be products. But e^2x, or x(1) of an array?"""
+        is_number = [x.kind for x in factor if x.text != "-"] == ["number"]
+        return self.in_formula and self.inside != "[" and (is_number or factor[-1].text == ")")
 
     def at_operand(self) -> bool:
         token = self.tokens.peek()

@@ -144,7 +144,7 @@ def test_warnings_are_lines_too():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["2x", "x=1"], "2▶x"),
+        (["1/2x", "x=1"], "2▶x"),
         (["x", "+", "1", "x=1"], "Put the formula in quotes"),
         (["where(x, x, 1)", "x=1"], "must be a comparison, such as x > 0"),
         (["x^2", "x=[1,2]"], "sum(...)"),

@@ -32,6 +32,9 @@ def computed(formula, values="x=3 y=2 v=[1,2] W=[[1,2],[3,4]]"):
         ("mean(W, axis=-1)[0] + reshape(v, (2, 1))[1][0]", 3.5),
         ("where(x > y, x, y) * 1e-1", 0.3),
         ("weighted_sum([x, y], [2, .5], 1)", 8),
+        ("(1-x)^2+100(y-x^2)^2", 4904),
+        ("-3x^2 + 2y - 1e1x + x/y*2x", -44),
+        ("(x+1)(x-1) + (1-y)ln(x)", 8 - math.log(3)),
     ],
 )
 def test_formulas_as_people_type_them(formula, expected):
@@ -175,8 +178,13 @@ def test_precedence_is_pythons(text):
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("2x + 1", "2▶x + 1   a * is missing"),
-        ("(x+1)(x-1)", "(x+1)▶(x-1)   a * is missing"),
+        ("e^2x", "e^2▶x   a * is missing"),
+        ("e^-2x", "e^-2▶x   a * is missing"),
+        ("√2x", "√2▶x   a * is missing"),
+        ("1_000*x", "1▶_000*x"),
+        ("(x+1)2", "(x+1)▶2   a * is missing"),
+        ("1/2x", "how far the division reaches"),
+        ("1/(x+1)(x-1)", "how far the division reaches"),
         ("x(y+1)", "x▶(y+1)   a * is missing"),
         ("xy + 1", "Did you mean x*y?"),
         ("x + z", "x + ▶z   z has no value"),

@@ -89,7 +89,7 @@ def test_predict_first_gives_nothing_away(tangent):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("2x", "2*x"),
+        ("e^2x", "* is missing"),
         ("__import__('os')", "no function"),
         ("3 + 4", "no gradient"),
         ("[x, x] * w", "one number"),
