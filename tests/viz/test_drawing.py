@@ -170,6 +170,11 @@ def test_a_line_is_not_broken_inside_a_vector_that_fits_the_next():
     assert wrap("x + y = [1, 2, 3, 4]", 18, width) == "x + y =\n[1, 2, 3, 4]"
 
 
+def test_a_long_name_is_broken_between_its_words():
+    width = text_width("sliding_window_vi", 18)
+    assert wrap("sliding_window_view", 18, width) == "sliding_window_\nview"
+
+
 def test_a_plots_figure_can_be_pickled():
     figure = viz.descent(lambda w: w * w, 2).figure
     copy = pickle.loads(pickle.dumps(figure))

@@ -65,14 +65,15 @@ def text_size(text: str, size: float, math: bool = False) -> tuple[float, float]
 
 @lru_cache(maxsize=10_000)
 def wrap(text: str, size: float, width: float, math: bool = False) -> str:
-    """Break lines at spaces, and inside a word that is too long by itself, to fit a width."""
+    """Break lines at spaces to fit a width, and a word that is too long after a _ if it has one."""
     wrapped = []
     for line in lines_of(text):
         letters = _letters(line, math)
         while (end := _fitting(letters, size, width)) < len(letters):
             depths = list(accumulate((c == "[") - (c == "]") for c in letters[: end + 1]))
             spaces = (at for at in range(end, 0, -1) if letters[at] == " ")
-            end = min(spaces, key=depths.__getitem__, default=end)  # a vector stays in one piece
+            joint = next((at for at in range(end, 1, -1) if letters[at - 1] == "_"), end)
+            end = min(spaces, key=depths.__getitem__, default=joint)  # a vector stays in one piece
             wrapped.append("".join(letters[:end]).rstrip())
             letters = _letters("".join(letters[end:]).lstrip(), math)
         wrapped.append("".join(letters))
