@@ -63,8 +63,9 @@ class Landscape:
         return self._op(w1, w2)
 
     def _loss_at(self, *point: float) -> Value:
-        # The model may have been trained since.
-        loans: list[Loan] = [(p, ..., x) for p, x in self._then.items() if np.any(p.data != x)]
+        loans: list[Loan] = [  # the model may have been trained since. Bytes compare quickest
+            (p, ..., x) for p, x in self._then.items() if np.array(p.data).tobytes() != x.tobytes()
+        ]
         for twins, weight in zip(self._twins, point):
             loans += [(parameter, index, weight) for parameter, index in twins]
         with lending(loans):
