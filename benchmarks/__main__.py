@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 for library in ("OMP", "OPENBLAS", "MKL"):  # before NumPy loads; the engines' processes inherit it
     os.environ[f"{library}_NUM_THREADS"] = "1"
@@ -21,23 +22,20 @@ def duration(seconds: float) -> str:
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
-def row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def header(*cells: str) -> None:
-    row(*cells)
-    row(*["---"] * len(cells))
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Each row is printed as soon as it is measured, and a table without rows not at all."""
+    for number, row in enumerate(rows):
+        if not number:
+            print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def wanted(title: str) -> bool:
     return all(word in title for word in sys.argv[1:])
 
 
-def ratios() -> None:
-    """The table of docs/performance.md, and under it the targets."""
-    header("work", "arcgrad", "fastest peer", "ratio", "NumPy by hand")
-    verdicts = []
+def ratios(verdicts: list[str]) -> Iterator[Sequence[str]]:
+    """The table of docs/performance.md. Whether each target is met goes into `verdicts`."""
     for race in peers.races():
         lines = [line for line in race.rows if wanted(f"ratios {line.title}")]
         times = peers.run(race, lines) if lines else {}
@@ -47,24 +45,29 @@ def ratios() -> None:
             shown = ranked if target and race.measure is timing.scripts else ranked[:1]
             theirs = ", ".join(f"{x.split('.')[0]} {duration(times[x])}" for x in shown)
             by_hand = duration(times[limit]) if limit else ""
-            row(title, duration(times[ours]), theirs, f"{ratio:.3g}×", by_hand)
+            yield title, duration(times[ours]), theirs, f"{ratio:.3g}×", by_hand
             if target:
                 verdicts.append(f"- {title}: {target}× {'met' if ratio >= target else 'MISSED'}")
-    print("", *verdicts, sep="\n")
 
 
-def main() -> None:
-    ratios()
-    print()
-    header("eager step", *phases.NAMES)
+def shares() -> Iterator[Sequence[str]]:
     for size, make in problems.CLASSROOM.items():
         for title, is_scalar in ((size, False), (f"{size}, `MLP`", True)):
             if wanted(f"phases {title}") and not (is_scalar and make().classifies):
-                row(title, *(f"{share:.0%}" for share in phases.shares(make(), is_scalar)))
-    print()
-    header("feature", "size", "time", "at ten times the size")
+                yield title, *(f"{share:.0%}" for share in phases.shares(make(), is_scalar))
+
+
+def feature_times() -> Iterator[Sequence[str]]:
     for feature in filter(lambda feature: wanted(f"features {feature.title}"), features.features()):
-        row(feature.title, feature.size_text, *[*map(duration, feature.times()), ""][:2])
+        yield feature.title, feature.size_text, *[*map(duration, feature.times()), ""][:2]
+
+
+def main() -> None:
+    verdicts: list[str] = []
+    table(("work", "arcgrad", "fastest peer", "ratio", "NumPy by hand"), ratios(verdicts))
+    print("", *verdicts, sep="\n")
+    table(("eager step", *phases.NAMES), shares())
+    table(("feature", "size", "time", "at ten times the size"), feature_times())
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import io
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -30,17 +31,17 @@ class Feature(NamedTuple):
     scales: tuple[int, ...] = (1, 10)
 
     def times(self) -> list[float]:
-        return [best_of(self.prepare(scale)) for scale in self.scales]
+        return [typical(self.prepare(scale)) for scale in self.scales]
 
 
-def best_of(work: Callable[[], Any]) -> float:
+def typical(work: Callable[[], Any]) -> float:
     times: list[float] = []
     while sum(times) < BUDGET or (len(times) < 2 and sum(times) < LONG):
         began = cpu_seconds()
         with redirect_stdout(io.StringIO()):
             work()
         times.append(cpu_seconds() - began)
-    return min(times)
+    return statistics.median_low(times)
 
 
 def one_op(name: str, scale: int) -> Callable[[], Any]:
