@@ -29,7 +29,7 @@ from viz.playground.typed import MOST_ENTRIES, as_typed, numbers_in, rate_in
 from viz.playground.view import Controls, Shown, Stepped
 from viz.plots import Descent, descent
 from viz.plots.limits import around
-from viz.plots.runs import Run, runs_of
+from viz.plots.runs import Run, runs_of, weights_in_view
 
 MOST_VARIABLES = 12
 PREVIEW, MOST_UPDATES = 20, 200  # of descent
@@ -111,8 +111,7 @@ class FunctionView(Stepped):
         """The whole path, until descent begins: then as far as it has come, and the next update."""
         options: dict[str, Any] = self.setting.plot(6, 6) | {"labels": [*self.descending, result]}
         if not self.window and len(self.descending) == 2:  # a square, to fill its place
-            run = self._run(PREVIEW)
-            path = run.weights[: 4 if run.diverged else None]
+            path = weights_in_view([self._run(PREVIEW)])
             limits = np.array([around(column, 0.35) for column in path.T])
             half = np.ptp(limits, axis=1).max() / 2
             self.window = np.add.outer(limits.mean(axis=1), [-half, half]).tolist()

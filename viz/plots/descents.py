@@ -13,7 +13,7 @@ from viz.plots.curves import on_curve
 from viz.plots.digits import digits_to_show, with_digits
 from viz.plots.landscape import Landscape, axis_names
 from viz.plots.limits import around, limits
-from viz.plots.runs import Run, runs_of
+from viz.plots.runs import Run, runs_of, weights_in_view
 from viz.plots.sampling import Function, curve
 from viz.plots.updates import working
 from viz.scene import Options, Style
@@ -78,7 +78,7 @@ def descent(
     runs = runs_of(f, start, lr, optimizer, steps, Style.of(options))
     if step is not None and step not in range(steps + 1):
         raise ValueError(f"step must be a whole number from 0 to steps={steps}, not {step!r}")
-    seen = _in_view(runs)
+    seen = weights_in_view(runs)
     style = Style.of(options, digits=digits_to_show(np.ptp(seen, axis=0).max(), np.abs(seen).max()))
     colors, names = style.colors, axis_names(f, labels, seen.shape[1])
     if seen.shape[1] == 1:
@@ -113,24 +113,12 @@ def _places(run: Run) -> np.ndarray:
     return np.column_stack([run.weights, run.losses])[:, :2]
 
 
-def _in_view(runs: list[Run]) -> np.ndarray:
-    """The weights that the axes must hold. A diverging run leaves once its steps grow long."""
-    seen = [run.weights for run in runs if not run.diverged]
-    width = np.ptp(np.concatenate(seen), axis=0).max() if seen else 0
-    for run in runs:
-        if run.diverged:
-            longest = min(1.5 * run.strides[0], 3 * width or 1e100)
-            short_steps = np.cumprod(run.strides <= longest).sum()
-            seen.append(run.weights[: short_steps + 1])
-    return np.concatenate(seen)
-
-
 def _curve(
     f: Function, runs: list[Run], xlim: Any, ylim: Any, names: list[str], style: Style
 ) -> Panel:
     if xlim is not None:
         return on_curve(f, [], limits(xlim, "xlim"), ylim, names, style.colors.muted)
-    seen, settled = _in_view(runs), not any(run.diverged for run in runs)
+    seen, settled = weights_in_view(runs), not any(run.diverged for run in runs)
     if settled and len(runs) == 1:  # as far again beyond its lowest point: both walls of the valley
         lowest = seen[np.argmin(runs[0].losses)]
         seen = np.append(seen, 2 * lowest - seen[0])

@@ -55,6 +55,18 @@ def _ends_in_a_record(values: np.ndarray) -> bool:
     return bool(last > best) and not math.isclose(last, best)
 
 
+def weights_in_view(runs: list[Run]) -> np.ndarray:
+    """The weights that the axes must hold. A diverging run leaves once its steps grow long."""
+    seen = [run.weights for run in runs if not run.diverged]
+    width = np.ptp(np.concatenate(seen), axis=0).max() if seen else 0
+    for run in runs:
+        if run.diverged:
+            longest = min(1.5 * run.strides[0], 3 * width or 1e100)
+            short_steps = np.cumprod(run.strides <= longest).sum()
+            seen.append(run.weights[: short_steps + 1])
+    return np.concatenate(seen)
+
+
 def runs_of(
     f: Function, start: Any, lr: Any, optimizer: Any, steps: int, style: Style
 ) -> list[Run]:

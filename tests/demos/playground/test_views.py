@@ -48,6 +48,12 @@ def test_no_box_moves_while_a_variable_is_dragged(formula, tangent):
         assert page.state("formula").window == window
 
 
+def test_a_diverging_descent_is_shown_near_its_start():
+    page = visit("formula").do("formula", "(1-x)^2 + 100(y-x^2)^2")
+    assert "diverges" in page.html
+    assert all(-50 < end < 50 for axis in page.state("formula").window for end in axis)
+
+
 def test_a_named_step_is_no_variable():
     page = visit("formula").do("formula", "y = w*x + c; J = y^2")
     assert page.state("formula").values == {"w": 2, "x": 3, "c": 1}
