@@ -15,7 +15,7 @@ TITLES = {  # causes come before their effects
     "stale loss": "The loss is not computed afresh in each pass",
     "zeroed too early": "The gradients are zeroed between backward() and the update",
     "never zeroed": "The gradients are not zeroed after an update",
-    "wrong update": "The update is no step from the weight against its gradient",
+    "wrong update": "The update is not gradient descent",
     "wrong sign": "The updates go the wrong way",
     "diverges": "The learning rate is too high",
     "nan": "A nan or inf appears",

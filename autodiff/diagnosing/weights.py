@@ -1,6 +1,7 @@
 """The story of one leaf: what the user's code does with it between backward passes."""
 
 import math
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -173,9 +174,7 @@ class Weight:
         if grad is None or not _any(grad):
             return
         pairs = (step, step), (grad, grad), (step, grad), (grad, self.previous), (data, data)
-        self.moves.append(
-            Move._make([*(_dot(a, b) for a, b in pairs), _dot(data, grad), data.size])
-        )
+        self.moves.append(Move._make([*starmap(_dot, pairs), _dot(data, grad), data.size]))
         self.previous = grad
         self.stale_moves += self.is_stale
 

@@ -46,7 +46,7 @@ def _unrecorded(run: Run) -> list[Finding]:
 
 
 def _behind_steps(run: Run) -> list[Finding]:
-    """Nor can an error teach anything if each way from it to a weight crosses a staircase.
+    """An error teaches nothing if each way from it to a weight crosses a staircase.
 
     The sign of a bare weight, as in an L1 penalty, is another matter.
     """

@@ -14,11 +14,13 @@ from ..weights import Weight, together
 def wrong_update(run: Run) -> list[Finding]:
     """`p.data -= lr * p.data`, or `p.data = -lr * p.grad`."""
     weights = [x for x in run.weights if len(x.moves) >= FEW]
-    if unread := [x for x in weights if not x.read_at and _is_scaled(x)]:
-        wrong, evidence = unread, "is multiplied by a number, and its .grad is never read."
-    elif overwritten := list(filter(_is_overwritten, weights)):
-        wrong, evidence = overwritten, "becomes a multiple of its gradient, whatever it was."
+    if any(x.read_at for x in run.weights):
+        wrong = list(filter(_is_overwritten, weights))
+        evidence = "becomes a multiple of its gradient, whatever it was."
     else:
+        wrong = list(filter(_is_scaled, weights))
+        evidence = "is multiplied by a number, and no .grad is ever read."
+    if not wrong:
         return []
     fix = "Take the gradient's share off the weight: `p.data -= lr * p.grad`."
     line = wrong[0].update or wrong[0].written_at or run.source

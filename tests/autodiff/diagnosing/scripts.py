@@ -308,6 +308,8 @@ ON_PURPOSE = {
     "noise in the step": ("line", "0.05 * w.grad", "0.05 * w.grad + rng.normal() * 0.1"),
     "weight decay": ("arrays", "0.05 * p.grad", "0.05 * (p.grad + 0.05 * p.data)"),
     "decay before the step": ("line", "    loss = ", "    w.data *= 0.99\n    loss = "),
+    "annealed noise": ("line", "for step", "T = Value(0.1)\nfor step", "- y)", "- y + T)",
+                       "    w.grad = ", "    T.data *= 0.9\n    T.grad = w.grad = "),
     "clipping": ("arrays", "p.data -=", "p.grad = np.clip(p.grad, -0.1, 0.1)\n        p.data -="),
     "zeroed once it is read": ("line", "w.data -= 0.05 * w.grad",
                                "g = w.grad; w.grad = 0; w.data -= 0.05 * g"),
