@@ -425,3 +425,14 @@ def test_slices_and_even_constants_are_written_out():
     source = both(lambda: 0.5 * (W * W).sum() + W[1:, ::2].exp().sum(), [W]).source
     assert "W[1:, ::2]" in source
     assert "0.5 * W" in source
+
+
+@pytest.mark.parametrize("rows", [2, 50])
+@pytest.mark.parametrize("order", "CF")
+def test_tall_products_and_whole_sums_of_numbers_and_of_masks(rows, order):
+    rng = np.random.default_rng(0)
+    W = Value(rng.normal(size=(2, 3)))
+    f = ad.compile(lambda X: (X @ W.T).tanh().sum() * ad.sum(X > 0) + (X * W[0]).T.sum())
+    for _ in range(3):
+        both(f, [W], np.array(rng.normal(size=(rows, 3)), order=order))
+    assert "vdot" in f.source and (".copy())" in f.source) == (rows == 50)
