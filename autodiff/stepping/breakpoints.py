@@ -59,10 +59,11 @@ def _matching(root: Value, target: Any) -> list[Value]:
 
 
 def _entries(node: Value) -> tuple[int, Any]:
+    """Which array it is a part of, and which places in that."""
     whole, pick = viewed(node)
-    return id(whole), [] if whole is node else pick(
-        np.arange(whole.size).reshape(whole.shape)
-    ).tolist()
+    if whole is node:
+        return id(node), None
+    return id(whole), pick(np.arange(whole.size).reshape(whole.shape)).tolist()
 
 
 def matcher(root: Value, target: Any) -> Callable[[Value, Any], bool]:

@@ -144,9 +144,8 @@ class Unpacker:
         if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others are read without bound
             return Submission(file, why_not="It is packed in an unusual way. Unpack the zip first.")
         ending = ENDING.search(file)
-        stem = re.sub(r"[^A-Za-z0-9]+", "_", Path(ENDING.sub("", file)).name)[
-            -30:
-        ]  # for tracebacks
+        name = Path(ENDING.sub("", file)).name  # which tracebacks should show
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", name)[-30:]
         path = self.scratch / f"{next(self.numbers)}_{stem}.{ending[1] if ending else 'zip'}"
         try:
             with archive.open(member) as packed, path.open("wb") as unpacked:

@@ -60,18 +60,14 @@ class Parser:
         tokens, sign = self.tokens, None
         start, left = tokens.position, self.signed()
         while True:
-            at = tokens.peek()
-            needs_no_sign = self.is_typeset or self.ends_clearly(
-                tokens.all[start : tokens.position]
-            )
-            start = tokens.position
+            at, factor, start = tokens.peek(), tokens.all[start : tokens.position], tokens.position
             if tokens.take_if(*vocabulary.PRODUCTS):
                 sign, start, right = at.text, tokens.position, self.signed()
                 self.has_dot_product |= sign == "·" and are_arrays(left, right)
                 left = self.apply(vocabulary.PRODUCTS[sign], at, left, right)
             elif not self.at_operand():
                 return left
-            elif needs_no_sign and at.kind not in ("number", "fraction") and at.text[0] != "_":
+            elif self.needs_no_sign(factor, at):
                 if sign == "/":
                     raise tokens.mistake(HOW_FAR.format("the division"))
                 left = self.apply(vocabulary.side_by_side, at, left, self.signed())
@@ -80,10 +76,13 @@ class Parser:
             else:
                 raise tokens.mistake("a * is missing here")
 
-    def ends_clearly(self, factor: list[Token]) -> bool:
-        """Typed, 2x and (1 − y)log(p) can only be products. But e^2x, or x(1) of an array?"""
+    def needs_no_sign(self, factor: list[Token], following: Token) -> bool:
+        """Even typed, 2x and (1 − y)ln(p) are products. But e^2x, 1_000, or x(1) of an array?"""
+        if following.kind in ("number", "fraction") or following.text.startswith("_"):
+            return False
         is_number = [x.kind for x in factor if x.text != "-"] == ["number"]
-        return self.in_formula and self.inside != "[" and (is_number or factor[-1].text == ")")
+        is_clear = is_number or factor[-1].text == ")"
+        return self.is_typeset or (is_clear and self.in_formula and self.inside != "[")
 
     def at_operand(self) -> bool:
         token = self.tokens.peek()
