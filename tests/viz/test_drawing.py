@@ -173,6 +173,7 @@ def test_a_line_is_not_broken_inside_a_vector_that_fits_the_next():
 def test_a_long_name_is_broken_between_its_words():
     width = text_width("sliding_window_vi", 18)
     assert wrap("sliding_window_view", 18, width) == "sliding_window_\nview"
+    assert shorten("sliding_window_view", 18, text_width("sliding_win…", 18)) == "sliding_win…"
 
 
 def test_a_plots_figure_can_be_pickled():

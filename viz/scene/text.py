@@ -85,7 +85,9 @@ def shorten(text: str, size: float, width: float, lines: int = 1, math: bool = F
     wrapped = wrap(text, size, width, math).split("\n")
     if len(wrapped) <= lines:
         return "\n".join(wrapped)
-    last = _letters(" ".join(wrapped[lines - 1 : lines + 1]), math)
+    pair = wrapped[lines - 1 : lines + 1]
+    is_one_word = "".join(pair) in "\n".join(lines_of(text))
+    last = _letters(("" if is_one_word else " ").join(pair), math)
     end = _fitting(last, size, width - text_width("…", size))
     return "\n".join([*wrapped[: lines - 1], "".join(last[:end]).rstrip() + "…"])
 
