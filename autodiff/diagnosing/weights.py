@@ -1,7 +1,6 @@
 """The story of one leaf: what the user's code does with it between backward passes."""
 
 import math
-from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -173,8 +172,16 @@ class Weight:
         grad, data = self.given, self.data
         if grad is None or not _any(grad):
             return
-        pairs = (step, step), (grad, grad), (step, grad), (grad, self.previous), (data, data)
-        self.moves.append(Move._make([*starmap(_dot, pairs), _dot(data, grad), data.size]))
+        move = Move(
+            step=_dot(step, step),
+            grad=_dot(grad, grad),
+            rise=_dot(step, grad),
+            turn=_dot(grad, self.previous),
+            size=_dot(data, data),
+            lean=_dot(data, grad),
+            entries=data.size,
+        )
+        self.moves.append(move)
         self.previous = grad
         self.stale_moves += self.is_stale
 

@@ -52,7 +52,8 @@ def _matching(root: Value, target: Any) -> list[Value]:
         return [node for node in nodes(root) if node.op and target(node)]  # leaves have no rules
     found = [node for node in nodes(root) if node is target or node.op is target]
     if not found and isinstance(target, Value):  # E[0] is a new node each time that it is written
-        found = [node for node in nodes(root) if node.op and _entries(node) == _entries(target)]
+        wanted = _entries(target)
+        found = [node for node in nodes(root) if node.op and _entries(node) == wanted]
     if not found:
         raise ValueError(f"{target!r} is not part of this graph")
     return found

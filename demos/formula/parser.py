@@ -58,19 +58,20 @@ class Parser:
 
     def product(self) -> Any:
         tokens, sign = self.tokens, None
-        start, left = tokens.position, self.signed()
+        start, left = tokens.position, self.signed()  # where the latest factor starts
         while True:
-            at, factor, start = tokens.peek(), tokens.all[start : tokens.position], tokens.position
+            at = tokens.peek()
             if tokens.take_if(*vocabulary.PRODUCTS):
                 sign, start, right = at.text, tokens.position, self.signed()
                 self.has_dot_product |= sign == "·" and are_arrays(left, right)
                 left = self.apply(vocabulary.PRODUCTS[sign], at, left, right)
             elif not self.at_operand():
                 return left
-            elif self.needs_no_sign(factor, at):
+            elif self.needs_no_sign(tokens.all[start : tokens.position], at):
                 if sign == "/":
                     raise tokens.mistake(HOW_FAR.format("the division"))
-                left = self.apply(vocabulary.side_by_side, at, left, self.signed())
+                start, right = tokens.position, self.signed()
+                left = self.apply(vocabulary.side_by_side, at, left, right)
             elif self.inside == "[" and tokens.is_spaced():
                 return left  # the next item of a list
             else:

@@ -125,9 +125,8 @@ def test_a_link_brings_the_state_to_a_phone(browser, address, tmp_path):
 
 def test_a_refused_formula_is_taken_once_its_arrays_are_given(browser, address):
     with visiting(browser, address) as student:
-        assert "two arrays" in student.press("view", "formula").type("formula", "a @ b").problem(
-            "formula"
-        )
+        student.press("view", "formula").type("formula", "a @ b")
+        assert "two arrays" in student.problem("formula")
         student.type("values", "a=[1, 2] b=[3, 4]")
         assert not student.problem("formula") and "11" in " ".join(student.texts)
 
